@@ -1,0 +1,105 @@
+"""What a surface between two labels costs, by its direction. z is up."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+
+from streetform.errors import InputError
+
+MAX_LABELS = 64
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A unit of area with normal n costs `cost` plus the Wulff shape's support function at n."""
+
+    cost: float
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if not (math.isfinite(value) and value >= 0):
+                raise InputError(
+                    f"{type(self).__name__}: {field.name} must be finite and not negative, "
+                    f"but is {value}"
+                )
+
+
+@dataclass(frozen=True)
+class Isotropic(Shape):
+    """The same cost in every direction."""
+
+
+@dataclass(frozen=True)
+class Segment(Shape):
+    """Favours walls: adds `half_length` * |n_z|."""
+
+    half_length: float
+
+
+@dataclass(frozen=True)
+class Cap(Shape):
+    """Favours the pair's second label lying on top of its first.
+
+    Adds `height` for that surface, and up to `radius` for a steep or overhanging one.
+    """
+
+    radius: float
+    height: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 0 < self.height <= self.radius:
+            raise InputError(
+                f"Cap: needs 0 < height <= radius, but height is {self.height} "
+                f"and radius is {self.radius}"
+            )
+
+
+class SurfacePrior:
+    """A shape for each pair of labels. The first label is free space.
+
+    A key of `pairs` is (below, above); the order matters only to a `Cap`. Pairs that are not
+    listed get `default`. The costs need not obey the triangle inequality.
+    """
+
+    def __init__(
+        self,
+        labels: Sequence[str],
+        pairs: Mapping[tuple[str, str], Shape] | None = None,
+        default: Shape = Isotropic(cost=1.0),  # noqa: B008 (frozen)
+    ) -> None:
+        self.labels = tuple(labels)
+        self.pairs = dict(pairs or {})
+        self.default = default
+        if isinstance(labels, str) or not 2 <= len(self.labels) <= MAX_LABELS:
+            raise InputError(f"a prior needs a list of 2 to {MAX_LABELS} labels")
+        if repeated := sorted({name for name in self.labels if self.labels.count(name) > 1}):
+            raise InputError(f"labels are listed twice: {repeated}")
+        for pair in self.pairs:
+            if len(pair) != 2 or pair[0] == pair[1] or not set(pair) <= set(self.labels):
+                raise InputError(f"{pair} is not a pair of two of the labels {list(self.labels)}")
+            if pair[::-1] in self.pairs:
+                raise InputError(f"the pair {pair} is given in both orders; keep one")
+        for shape in (default, *self.pairs.values()):
+            if not isinstance(shape, Isotropic | Segment | Cap):
+                raise InputError(f"{shape!r} is not an Isotropic, a Segment or a Cap")
+
+    def between(self, first: str, second: str) -> tuple[Shape, bool]:
+        """The pair's shape, and whether it is stated with `second` below `first`.
+
+        A `Cap` as the default has the label that is listed earlier below.
+        """
+        if (first, second) in self.pairs:
+            return self.pairs[first, second], False
+        if (second, first) in self.pairs:
+            return self.pairs[second, first], True
+        return self.default, self.labels.index(first) > self.labels.index(second)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, SurfacePrior) and vars(self) == vars(other)
+
+    def __repr__(self) -> str:
+        return f"SurfacePrior({list(self.labels)}, pairs={self.pairs}, default={self.default})"
