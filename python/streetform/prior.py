@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
+from itertools import combinations
 
 from streetform.errors import InputError
 
@@ -62,7 +63,7 @@ class SurfacePrior:
     """A shape for each pair of labels. The first label is free space.
 
     A key of `pairs` is (below, above); the order matters only to a `Cap`. Pairs that are not
-    listed get `default`. The costs need not obey the triangle inequality.
+    listed get `default`, with the earlier label below. The costs need not obey the triangle inequality.
     """
 
     def __init__(
@@ -87,16 +88,10 @@ class SurfacePrior:
             if not isinstance(shape, Isotropic | Segment | Cap):
                 raise InputError(f"{shape!r} is not an Isotropic, a Segment or a Cap")
 
-    def between(self, first: str, second: str) -> tuple[Shape, bool]:
-        """The pair's shape, and whether it is stated with `second` below `first`.
-
-        A `Cap` as the default has the label that is listed earlier below.
-        """
-        if (first, second) in self.pairs:
-            return self.pairs[first, second], False
-        if (second, first) in self.pairs:
-            return self.pairs[second, first], True
-        return self.default, self.labels.index(first) > self.labels.index(second)
+    def all_pairs(self) -> dict[tuple[str, str], Shape]:
+        """`pairs`, with `default` written out for the pairs that it stands for."""
+        rest = (pair for pair in combinations(self.labels, 2) if pair[::-1] not in self.pairs)
+        return dict.fromkeys(rest, self.default) | self.pairs
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, SurfacePrior) and vars(self) == vars(other)

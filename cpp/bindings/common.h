@@ -1,0 +1,49 @@
+// What the bindings share: array types, and running work without the GIL.
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include "volume/parallel.h"
+#include "volume/prior.h"
+
+namespace streetform {
+
+namespace py = pybind11;
+
+template <class T>
+using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+
+// Runs `work` without the GIL. Ctrl-C stops it, and `progress` (or None) hears the share done.
+template <class Work>
+auto released(const py::object& progress, Work work) {
+  const Monitor monitor([&](double share) {
+    const py::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    if (!progress.is_none()) progress(share);
+  });
+  const py::gil_scoped_release unlocked;
+  return work();
+}
+
+// Throws unless the array has that shape; -1 stands for any length.
+inline void require_shape(const py::array& array, std::initializer_list<py::ssize_t> shape) {
+  if (!std::equal(shape.begin(), shape.end(), array.shape(), array.shape() + array.ndim(),
+                  [](auto wanted, auto given) { return wanted < 0 || wanted == given; }))
+    throw std::invalid_argument("an array has the wrong shape");
+}
+
+// `table` is (labels, labels, 4), with the fields of PairCost.
+inline Prior to_prior(const Array<float>& table) {
+  require_shape(table, {-1, table.shape(0), 4});
+  const int labels = int(table.shape(0));
+  if (labels < 2 || labels > kMaxLabels) throw std::invalid_argument("needs 2 to 64 labels");
+  const auto* pairs = reinterpret_cast<const PairCost*>(table.data());
+  return Prior({pairs, pairs + labels * labels}, labels);
+}
+
+void bind_solver(py::module_& module);
+void bind_reconstruction(py::module_& module);
+
+}  // namespace streetform

@@ -1,0 +1,22 @@
+// The private module streetform._core.
+#include <pthread.h>
+
+#include "bindings/common.h"
+
+PYBIND11_MODULE(_core, module) {
+  namespace py = pybind11;
+  // The core throws std::invalid_argument for what is the input's fault.
+  py::register_local_exception_translator([](std::exception_ptr error) {
+    try {
+      if (error) std::rethrow_exception(error);
+    } catch (const std::invalid_argument& bad) {
+      py::set_error(py::module_::import("streetform.errors").attr("InputError"), bad.what());
+    }
+  });
+  // A forked child would wait for ever on OpenMP threads that it does not have.
+  pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+
+  module.def("instruction_set", [] { return streetform::kernels().name; });
+  streetform::bind_solver(module);
+  streetform::bind_reconstruction(module);
+}

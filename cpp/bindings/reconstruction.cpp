@@ -1,0 +1,121 @@
+// From frames to a labelled volume, and from that to a mesh.
+#include "bindings/common.h"
+#include "volume/labelling.h"
+#include "volume/surface.h"
+
+namespace streetform {
+namespace {
+
+// Hands a vector to NumPy without a copy, as rows of `width` values of T, or flat if that is 1.
+template <class T, class Element>
+Array<T> to_array(std::vector<Element>&& values, py::ssize_t width) {
+  const auto* owned = new std::vector<Element>(std::move(values));
+  const py::capsule owner(owned, [](void* p) { delete static_cast<std::vector<Element>*>(p); });
+  const py::ssize_t rows = owned->size() * sizeof(Element) / sizeof(T) / width;
+  const auto shape = width == 1 ? std::vector{rows} : std::vector{rows, width};
+  return Array<T>(shape, reinterpret_cast<const T*>(owned->data()), owner);
+}
+
+template <class Element, class T>
+std::span<const Element> rows_of(const Array<T>& array) {
+  require_shape(array, {-1, sizeof(Element) / sizeof(T)});
+  return {reinterpret_cast<const Element*>(array.data()), size_t(array.shape(0))};
+}
+
+py::dict add(Evidence& evidence, const Array<float>& points, const Array<uint8_t>& labels,
+             const std::optional<Array<float>>& support, const std::optional<Array<uint8_t>>& colors,
+             const Array<double>& pose) {
+  const py::ssize_t count = rows_of<Vector3f>(points).size();
+  require_shape(labels, {count, std::max<py::ssize_t>(labels.shape(1), 1)});
+  if (support) require_shape(*support, {count, labels.shape(1)});
+  if (colors) require_shape(*colors, {count, 3});
+  require_shape(pose, {4, 4});
+  const Rays rays{count, points.data(), int(labels.shape(1)), labels.data(),
+                  support ? support->data() : nullptr, colors ? colors->data() : nullptr};
+  const Eigen::Matrix4d grid_from_sensor = Eigen::Matrix4d::Map(pose.data()).transpose();
+  const Tally tally = released(py::none(), [&] { return evidence.add(rays, grid_from_sensor); });
+  using namespace py::literals;
+  return py::dict("invalid"_a = tally.invalid, "out_of_range"_a = tally.out_of_range,
+                  "moving"_a = tally.moving, "sky"_a = tally.sky, "used"_a = tally.used);
+}
+
+py::tuple measurement_arrays(const Evidence& evidence) {
+  std::vector<Coord> voxels;
+  std::vector<Measurement> values;
+  voxels.reserve(evidence.measurements().size()), values.reserve(voxels.capacity());
+  evidence.measurements().for_each([&](const Coord& voxel, const Measurement& value) {
+    voxels.push_back(voxel), values.push_back(value);
+  });
+  return py::make_tuple(to_array<int32_t>(std::move(voxels), 3),
+                        to_array<float>(std::move(values), kMeasurementFloats));
+}
+
+py::tuple label(const Evidence& evidence, const Region& region, const Array<float>& table,
+                const py::object& progress) {
+  const Prior prior = to_prior(table);
+  Labelling result = released(progress, [&] { return label_region(evidence, region, prior); });
+  return py::make_tuple(to_array<int32_t>(std::move(result.bricks), 3),
+                        to_array<uint8_t>(std::move(result.labels), kVoxels),
+                        to_array<uint8_t>(std::move(result.shares), kVoxels),
+                        to_array<uint8_t>(std::move(result.observed), kVoxels));
+}
+
+py::tuple surface(const Grid& grid, const Array<uint8_t>& labels,
+                  const Array<uint8_t>& shares, const Array<int32_t>& voxels,
+                  const Array<float>& values, const Array<uint8_t>& colors, std::optional<int> only,
+                  const py::object& progress) {
+  const VolumeView volume{grid, labels.data(), shares.data()};
+  require_shape(labels, {grid.size(), kVoxels});
+  require_shape(shares, {grid.size(), kVoxels});
+  require_shape(values, {voxels.shape(0), -1});
+  const auto where = rows_of<Coord>(voxels);
+  const auto what = rows_of<Measurement>(values);
+  const auto palette = rows_of<std::array<uint8_t, 3>>(colors);
+  Surface mesh = released(progress, [&] {
+    Measurements measurements;
+    for (size_t i = 0; i < where.size(); ++i) measurements.at(where[i]) = what[i];
+    return extract_surface(volume, measurements, palette, only);
+  });
+  return py::make_tuple(
+      to_array<double>(std::move(mesh.vertices), 3), to_array<int32_t>(std::move(mesh.faces), 3),
+      to_array<uint8_t>(std::move(mesh.labels), 1), to_array<float>(std::move(mesh.confidence), 1),
+      to_array<uint8_t>(std::move(mesh.observed), 1), to_array<uint8_t>(std::move(mesh.colors), 3), mesh.has_images);
+}
+
+// Each voxel's place in the volume's flattened arrays, or -1.
+Array<int64_t> locate(const Grid& grid, const Array<int32_t>& voxels) {
+  const auto where = rows_of<Coord>(voxels);
+  std::vector<int64_t> places(where.size());
+  released(py::none(), [&] {
+    parallel_for(where.size(), 4096, [&](int64_t i) { places[i] = grid.place(where[i]); });
+  });
+  return to_array<int64_t>(std::move(places), 1);
+}
+
+Grid grid_of(const Array<int32_t>& bricks) {
+  const auto coords = rows_of<Coord>(bricks);
+  if (std::ranges::adjacent_find(coords, std::not_fn(lexicographic)) != coords.end())
+    throw std::invalid_argument("the volume's bricks are out of order");
+  return released(py::none(), [&] { return Grid({coords.begin(), coords.end()}); });
+}
+
+}  // namespace
+
+void bind_reconstruction(py::module_& module) {
+  module.attr("LONGEST_RAY") = kLongestRay;
+  module.attr("MEASUREMENT_FLOATS") = kMeasurementFloats;
+  py::class_<Region>(module, "Region")
+      .def_property_readonly("voxels", [](const Region& self) { return kVoxels * self.brick_count(); });
+  py::class_<Evidence>(module, "Evidence")
+      .def(py::init<double>())
+      .def_property_readonly("bytes", &Evidence::bytes)
+      .def("add", add)
+      .def("measurements", measurement_arrays)
+      .def("region", [](const Evidence& self) {
+        return released(py::none(), [&] { return Region(self.measurements().bricks()); });
+      })
+      .def("label", label);
+  py::class_<Grid>(module, "Grid").def(py::init(&grid_of)).def("locate", locate).def("surface", surface);
+}
+
+}  // namespace streetform

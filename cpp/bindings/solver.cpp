@@ -1,0 +1,96 @@
+// The solver on dense arrays.
+#include "volume/solver.h"
+
+#include "bindings/common.h"
+
+namespace streetform {
+namespace {
+
+struct BoxSolution : Solution {
+  Coord shape;
+  int labels;
+  Grid grid;
+  double floor, bytes_to_certify;
+
+  // Calls visit(index in the brick, index in the array) for each voxel of a brick.
+  template <class Visit>
+  void for_voxels(int brick, Visit visit) const {
+    const int64_t corner = flat_index(kSide * grid.coord(brick), shape);
+    for_bits(grid.inside(brick),
+             [&](int voxel) { visit(voxel, corner + flat_index(offset_in_brick(voxel), shape)); });
+  }
+};
+
+BoxSolution solve_box(const Array<float>& unary, const Array<float>& table, std::optional<double> gap,
+                      double memory, const py::object& progress) {
+  const Prior prior = to_prior(table);
+  require_shape(unary, {-1, -1, -1, prior.labels()});
+  const Coord shape(int(unary.shape(0)), int(unary.shape(1)), int(unary.shape(2)));
+  const auto certify = gap ? std::optional(Certify{*gap, memory}) : std::nullopt;
+  return released(progress, [&] {
+    Grid grid = Grid::box(shape);
+    const DenseUnary costs(grid, unary.data(), shape, prior.labels());
+    const double bytes = bytes_to_certify(grid, prior);
+    return BoxSolution{solve(grid, costs, prior, certify), shape, prior.labels(), std::move(grid),
+                       costs.floor(), bytes};
+  });
+}
+
+Array<float> indicator(const BoxSolution& self) {
+  Array<float> result({self.shape.x(), self.shape.y(), self.shape.z(), self.labels});
+  float* out = result.mutable_data();
+  released(py::none(), [&] {
+    const int64_t column = int64_t{self.shape.z()} * self.labels;
+    parallel_for(result.size() / column, 256,
+                 [&](int64_t i) { std::fill_n(out + i * column, column, 0.f); });
+    parallel_for(self.grid.size(), 256, [&](int brick) {
+      self.shares.for_labels(brick, [&](int label, const Row& row) {
+        self.for_voxels(brick, [&](int from, int64_t to) { out[to * self.labels + label] = row[from]; });
+      });
+    });
+  });
+  return result;
+}
+
+Array<uint8_t> labels(const BoxSolution& self) {
+  Array<uint8_t> result({self.shape.x(), self.shape.y(), self.shape.z()});
+  uint8_t* out = result.mutable_data();
+  released(py::none(), [&] {
+    parallel_for(self.grid.size(), 256, [&](int brick) {
+      uint8_t best[kVoxels];
+      Row share;
+      self.shares.strongest(brick, ~Labels{0}, best, share);
+      self.for_voxels(brick, [&](int from, int64_t to) { out[to] = best[from]; });
+    });
+  });
+  return result;
+}
+
+using Four = std::array<float, 4>;
+using Three = std::array<float, 3>;
+
+}  // namespace
+
+void bind_solver(py::module_& module) {
+  py::class_<BoxSolution>(module, "Solution")
+      .def_readonly("energy", &BoxSolution::energy)
+      .def_readonly("lower_bound", &BoxSolution::lower_bound)
+      .def_readonly("floor", &BoxSolution::floor)
+      .def_readonly("steps", &BoxSolution::steps)
+      .def_readonly("bytes_to_certify", &BoxSolution::bytes_to_certify)
+      .def_property_readonly("stop", [](const BoxSolution& self) {
+        return std::array{"settled", "certified", "stalled", "memory"}[int(self.stop)];
+      })
+      .def("indicator", indicator)
+      .def("labels", labels);
+  module.def("solve", solve_box);
+  module.def("support", [](const Four& cost, const Three& normal) {
+    return kernels().support(std::bit_cast<PairCost>(cost), normal.data());
+  });
+  module.def("project", [](const Four& cost, Three point) {
+    kernels().project(std::bit_cast<PairCost>(cost), point.data());
+    return point;
+  });
+}
+
+}  // namespace streetform

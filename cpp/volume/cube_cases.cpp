@@ -1,0 +1,77 @@
+#include "volume/cube_cases.h"
+
+#include <algorithm>
+#include <bit>
+#include <span>
+#include <utility>
+
+namespace streetform {
+namespace {
+
+constexpr int kEdges = 24;
+
+int corner_bit(int axis) { return 4 >> axis; }
+int edge_between(int a, int b) { return 3 * (a & b) + 2 - std::countr_zero(unsigned(a ^ b)); }
+
+bool on_one_face(int a, int b) {
+  for (int axis = 0; axis < 3; ++axis)
+    if (axis != a % 3 && axis != b % 3 && !((a / 3 ^ b / 3) & corner_bit(axis))) return true;
+  return false;
+}
+
+// For each edge that the surface crosses, the next along the surface's rim. On each face the rim
+// cuts off the empty corners, so that solid voxels that touch diagonally stay joined.
+std::array<int, kEdges> rim(int solid) {
+  std::array<int, kEdges> next;
+  next.fill(-1);
+  for (int face = 0; face < 6; ++face) {
+    const int axis = face / 2, u = corner_bit((axis + 1) % 3), v = corner_bit((axis + 2) % 3);
+    const int base = face % 2 * corner_bit(axis);
+    std::array ring{base, base + u, base + u + v, base + v};
+    if (face % 2) std::ranges::reverse(ring);
+    const auto is_solid = [&](int i) { return solid >> ring[i % 4] & 1; };
+    for (int leave = 0; leave < 4; ++leave) {
+      if (!is_solid(leave) || is_solid(leave + 1)) continue;
+      int enter = leave + 1;
+      while (!is_solid(enter + 1)) ++enter;
+      next[edge_between(ring[leave], ring[(leave + 1) % 4])] =
+          edge_between(ring[enter % 4], ring[(enter + 1) % 4]);
+    }
+  }
+  return next;
+}
+
+// Finds a triangulation with no diagonal in a face, where the next cube could have it too.
+bool triangulate(std::span<const uint8_t> loop, std::vector<CubeTriangle>& triangles) {
+  const size_t last = loop.size() - 1, before = triangles.size();
+  for (size_t apex = 1; apex < last; ++apex) {
+    if (apex > 1 && on_one_face(loop[0], loop[apex])) continue;
+    if (apex + 1 < last && on_one_face(loop[apex], loop[last])) continue;
+    triangles.push_back({loop[0], loop[apex], loop[last]});
+    if (triangulate(loop.first(apex + 1), triangles) && triangulate(loop.subspan(apex), triangles))
+      return true;
+    triangles.resize(before);
+  }
+  return last < 2;
+}
+
+}  // namespace
+
+const std::array<std::vector<CubeTriangle>, 256>& cube_cases() {
+  static const auto cases = [] {
+    std::array<std::vector<CubeTriangle>, 256> cases;
+    for (int solid = 0; solid < 256; ++solid) {
+      std::array<int, kEdges> next = rim(solid);
+      for (int start = 0; start < kEdges; ++start) {
+        std::vector<uint8_t> loop;
+        for (int edge = start; next[edge] >= 0; edge = std::exchange(next[edge], -1))
+          loop.push_back(uint8_t(edge));
+        if (!loop.empty()) triangulate(loop, cases[solid]);
+      }
+    }
+    return cases;
+  }();
+  return cases;
+}
+
+}  // namespace streetform

@@ -1,0 +1,78 @@
+#include "volume/free_space.h"
+
+#include "volume/parallel.h"
+
+namespace streetform {
+namespace {
+
+// A bit per voxel, in blocks of 4 x 4 x 4 bricks, so that a ray seldom needs the hash table.
+class Crossed {
+ public:
+  using Block = std::array<Voxels, kVoxels>;
+
+  const CoordIndex& index() const { return index_; }
+  Block& block(int index) { return blocks_[index]; }
+  Block& block(const Coord& coord) {
+    const size_t index = index_.add(coord);
+    return index < blocks_.size() ? blocks_[index] : blocks_.emplace_back();
+  }
+
+  // Marks the voxel that the ray is in at each voxel-centre plane of its main axis. Unlike an
+  // exact traversal, that spares the voxels of which it only cuts a corner.
+  void mark(const Coord& base, const Vector3f& start, const Vector3f& end) {
+    int axis;
+    const float length = (end - start).cwiseAbs().maxCoeff(&axis);
+    if (length < 1) return;
+    const Vector3f step = (end - start) / length;
+    const float lead = step[axis] * (0.5f - start[axis]), first = lead - std::floor(lead);
+    using Fixed = Eigen::Array<int64_t, 3, 1>;  // with 24 binary places
+    const Fixed stride = (step * 0x1p24f).array().cast<int64_t>();
+    Fixed at = base.cast<int64_t>() * (1 << 24) +
+               ((start + first * step) * 0x1p24f).array().cast<int64_t>();
+    int64_t x = at.x(), y = at.y(), z = at.z();
+    for (int left = int(length - first) + 1; left > 0;) {
+      const int64_t x0 = x, y0 = y, z0 = z;
+      Block& bits = block(Coord(int(x >> 28), int(y >> 28), int(z >> 28)));
+      do {
+        bits[(x >> 22 & 48) | (y >> 24 & 12) | (z >> 26 & 3)] |=
+            bit(int((x >> 20 & 48) | (y >> 22 & 12) | (z >> 24 & 3)));
+        x += stride.x(), y += stride.y(), z += stride.z();
+      } while (--left > 0 && ((x ^ x0) | (y ^ y0) | (z ^ z0)) >> 28 == 0);
+    }
+  }
+
+ private:
+  CoordIndex index_;
+  std::deque<Block> blocks_;
+};
+
+}  // namespace
+
+void FreeSpace::add(const Coord& base, const Vector3f& start, const std::vector<Vector3f>& ends,
+                    const std::vector<Coord>& spared) {
+  std::vector<Crossed> per_thread(omp_get_max_threads());
+  parallel_for(ends.size(), 512,
+               [&](int64_t ray) { per_thread[omp_get_thread_num()].mark(base, start, ends[ray]); });
+  Crossed& crossed = per_thread.front();
+  for (size_t thread = 1; thread < per_thread.size(); ++thread)
+    for (int index = 0; index < per_thread[thread].index().size(); ++index) {
+      Crossed::Block& into = crossed.block(per_thread[thread].index()[index]);
+      for (int brick = 0; brick < kVoxels; ++brick) into[brick] |= per_thread[thread].block(index)[brick];
+    }
+  for (const Coord& voxel : spared)
+    if (const int index = crossed.index().find(shifted(voxel, 4)); index >= 0)
+      crossed.block(index)[index_in_brick(brick_of(voxel))] &= ~bit(index_in_brick(voxel));
+
+  for (int index = 0; index < crossed.index().size(); ++index) {
+    Monitor::poll();
+    for (int brick = 0; brick < kVoxels; ++brick) {
+      const Voxels voxels = crossed.block(index)[brick];
+      if (!voxels) continue;
+      const size_t place = bricks_.add(kSide * crossed.index()[index] + offset_in_brick(brick));
+      Counts& counts = place < counts_.size() ? counts_[place] : counts_.emplace_back();
+      for_bits(voxels, [&](int voxel) { counts[voxel] += counts[voxel] < 255; });
+    }
+  }
+}
+
+}  // namespace streetform

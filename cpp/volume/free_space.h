@@ -1,0 +1,34 @@
+// Counts, for each voxel, the frames that saw through it.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <vector>
+
+#include "volume/measurement.h"
+
+namespace streetform {
+
+class FreeSpace {
+ public:
+  using Counts = std::array<uint8_t, kVoxels>;  // they stop at 255
+
+  // One frame's rays, from `start` to each of `ends`, both given from the voxel `base`. The frame
+  // does not count against the voxels in `spared`.
+  void add(const Coord& base, const Vector3f& start, const std::vector<Vector3f>& ends,
+           const std::vector<Coord>& spared);
+
+  // Null where no ray passed.
+  const Counts* find(const Coord& brick) const {
+    const int index = bricks_.find(brick);
+    return index < 0 ? nullptr : &counts_[index];
+  }
+
+  size_t bytes() const { return counts_.size() * (sizeof(Counts) + 32); }
+
+ private:
+  CoordIndex bricks_;
+  std::deque<Counts> counts_;
+};
+
+}  // namespace streetform

@@ -1,0 +1,92 @@
+// The widest float vector of the instruction set being compiled, and a brick's rows in such lanes.
+// All of it has internal linkage, so that the linker cannot mix instruction sets.
+#pragma once
+
+#include "volume/kernels/kernels.h"
+
+#if defined(__SSE2__)
+// GCC 12 warns about the undefined vectors in its own AVX-512 header.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#include <immintrin.h>
+#pragma GCC diagnostic pop
+#endif
+
+#define SF_INLINE inline __attribute__((always_inline))
+
+namespace streetform {
+namespace {
+
+#if defined(__AVX512F__)
+#define SF_NATIVE(operation) _mm512_##operation##_ps
+constexpr int kLanes = 16;
+constexpr char kInstructionSet[] = "avx512";
+#elif defined(__AVX2__)
+#define SF_NATIVE(operation) _mm256_##operation##_ps
+constexpr int kLanes = 8;
+constexpr char kInstructionSet[] = "avx2";
+#else
+#if defined(__SSE2__)
+#define SF_NATIVE(operation) _mm_##operation##_ps
+#endif
+constexpr int kLanes = 4;
+constexpr char kInstructionSet[] = "portable";
+#endif
+
+using Vec = float __attribute__((vector_size(4 * kLanes)));
+using Ints = int32_t __attribute__((vector_size(4 * kLanes)));
+typedef float UnalignedVec __attribute__((vector_size(4 * kLanes), aligned(4)));
+
+SF_INLINE Vec splat(float value) { return value - Vec{}; }
+SF_INLINE Vec load(const float* from) { return *reinterpret_cast<const UnalignedVec*>(from); }
+SF_INLINE void store(float* to, Vec value) { *reinterpret_cast<UnalignedVec*>(to) = value; }
+
+#if defined(SF_NATIVE)
+SF_INLINE Vec max(Vec a, Vec b) { return SF_NATIVE(max)(a, b); }
+SF_INLINE Vec min(Vec a, Vec b) { return SF_NATIVE(min)(a, b); }
+SF_INLINE Vec sqrt(Vec a) { return SF_NATIVE(sqrt)(a); }
+#else
+SF_INLINE Vec max(Vec a, Vec b) { return a > b ? a : b; }
+SF_INLINE Vec min(Vec a, Vec b) { return a < b ? a : b; }
+SF_INLINE Vec sqrt(Vec a) {
+  for (int lane = 0; lane < kLanes; ++lane) a[lane] = __builtin_sqrtf(a[lane]);
+  return a;
+}
+#endif
+
+SF_INLINE Vec positive(Vec a) { return max(a, Vec{}); }
+
+// The lanes' sum, added pairwise.
+SF_INLINE float sum(Vec a) {
+  for (int half = kLanes / 2; half > 0; half /= 2)
+    for (int lane = 0; lane < half; ++lane) a[lane] += a[lane + half];
+  return a[0];
+}
+
+SF_INLINE Ints lane_index() {
+  Ints index{};
+  for (int lane = 0; lane < kLanes; ++lane) index[lane] = lane;
+  return index;
+}
+
+// `value` in the voxels from `at` on whose bit is set, and zero in the others.
+SF_INLINE Vec masked(Vec value, uint64_t voxels, int at) {
+  return (int32_t(voxels >> at) & (1 << lane_index())) != 0 ? value : Vec{};
+}
+
+// A row's values one voxel further along an axis, which the row of the next brick continues.
+SF_INLINE Vec load_next(const float* row, const float* next_row, int axis, int at) {
+  const int step = kStride[axis], last = (kSide - 1) * step;
+  if (step >= kLanes) return load((at & last) == last ? next_row + at - last : row + at + step);
+  return ((lane_index() + at) & last) == last ? load(next_row + at - last) : load(row + at + step);
+}
+
+SF_INLINE Vec load_previous(const float* row, const float* previous_row, int axis, int at) {
+  const int step = kStride[axis], last = (kSide - 1) * step;
+  if (step >= kLanes) return load((at & last) == 0 ? previous_row + at + last : row + at - step);
+  return ((lane_index() + at) & last) == 0 ? load(previous_row + at + last) : load(row + at - step);
+}
+
+}  // namespace
+}  // namespace streetform

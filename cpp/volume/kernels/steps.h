@@ -1,0 +1,115 @@
+// Over-relaxed, diagonally preconditioned primal-dual steps (Chambolle and Pock).
+#pragma once
+
+#include "volume/kernels/brick.h"
+
+namespace streetform {
+extern float T[32];
+namespace {
+
+#define kRelaxation T[0]
+
+// Each coupling of a variable with a multiplier gets a weight w. A variable's step is 1 / sum(w)
+// and a multiplier's 1 / sum(1 / w), which keeps the preconditioned operator's norm below 1.
+// The weight of x with p is `scale`; the others are relative to it.
+#define kWeightXQ T[1]
+#define kWeightYP T[2]
+#define kWeightYQ T[3]
+
+SF_INLINE float x_step(float scale) { return 1 / (scale * (6 + 3 * kWeightXQ)); }
+SF_INLINE float y_step(float scale) { return 1 / (scale * (2 * kWeightYP + kWeightYQ)); }
+SF_INLINE float p_step(float scale, int n) { return scale / (2 + n / (2 * kWeightYP)); }
+SF_INLINE float q_step(float scale, int n) { return scale / (1 / kWeightXQ + (n - 1) / kWeightYQ); }
+
+// Newton's method on the threshold (Michelot). Each round drops a label or has converged.
+SF_INLINE void project_on_simplex(Vec* v, int n) {
+  Vec top = v[0], threshold = splat(-1);
+  for (int i = 1; i < n; ++i) top = max(top, v[i]);
+  for (int i = 0; i < n; ++i) v[i] -= top;
+  for (int round = 1; round < n; ++round) {
+    Vec mass = splat(-1), count{};
+    for (int i = 0; i < n; ++i) {
+      mass = v[i] > threshold ? mass + v[i] : mass;
+      count = v[i] > threshold ? count + 1 : count;
+    }
+    const Vec before = threshold;
+    threshold = max(threshold, mass / count);
+    if (n > 4 && sum(threshold - before) == 0) break;
+  }
+  for (int i = 0; i < n; ++i) v[i] = positive(v[i] - threshold);
+}
+
+// The stored x is the projected point, which is feasible. The over-relaxed iterate lies between
+// it and the extrapolation.
+template <int N>
+float primal_step(const Brick<N>& brick, float scale) {
+  const int n = brick.n();
+  const float step = x_step(scale), relax = kRelaxation;
+  Vec moved{};
+  for (int at = 0; at < kVoxels; at += kLanes) {
+    Vec before[brick.kRoom], after[brick.kRoom];
+    int i = 0;
+    do {
+      const Vec x = load(brick.x(i) + at);
+      before[i] = x + (relax - 1) * (load(brick.ahead(i) + at) - x);
+      after[i] = before[i] - step * brick.slope(i, at);
+    } while (++i < n);
+    project_on_simplex(after, n);
+    for (i = 0; i < n; ++i) {
+      const Vec change = after[i] - before[i];
+      store(brick.x(i) + at, after[i]);
+      store(brick.ahead(i) + at, after[i] + change);
+      moved += change * change;
+    }
+  }
+  return sum(moved);
+}
+
+// Steps the transitions, then the multipliers, so that the extrapolated y is never stored.
+template <int N>
+float dual_step(const Brick<N>& brick, const CostTable& table, float scale) {
+  const int n = brick.n();
+  const float step = y_step(scale), relax = kRelaxation;
+  const float step_p = p_step(scale, n), step_q = q_step(scale, n);
+  Vec moved{};
+  for (int at = 0; at < kVoxels; at += kLanes) {
+    typename Brick<N>::PerAxis p, q, imbalance, excess;
+    brick.load_multipliers(at, p, q);
+    for (int i = 0; i < n; ++i) {
+      const Vec here = load(brick.ahead(i) + at);
+      for (int k = 0; k < 3; ++k) {
+        imbalance[i][k] = load_next(brick.ahead(i), brick.slots[i].next_ahead[k], k, at) - here;
+        excess[i][k] = -here;
+      }
+    }
+#pragma GCC unroll 4
+    for (int i = 0, pair = 0; i < n; ++i)
+#pragma GCC unroll 3
+      for (int j = i + 1; j < n; ++j, ++pair) {
+        Vec before[3], after[3];
+        for (int k = 0; k < 3; ++k) after[k] = before[k] = load(brick.y(pair, k) + at);
+        brick.step_transition(table, i, j, step, p, q, after);
+        for (int k = 0; k < 3; ++k) {
+          const Vec change = after[k] - before[k], ahead = after[k] + change;
+          const Vec forward = 2 * positive(after[k]) - positive(before[k]);
+          store(brick.y(pair, k) + at, before[k] + relax * change);
+          imbalance[i][k] += ahead, imbalance[j][k] -= ahead;
+          excess[i][k] += forward, excess[j][k] += forward - ahead;
+        }
+      }
+    for (int i = 0; i < n; ++i)
+      for (int k = 0; k < 3; ++k) {
+        const Vec change = masked(imbalance[i][k], brick.edges[k], at);
+        store(brick.p(i, k) + at, p[i][k] + (relax * step_p) * change);
+        moved += change * change;
+        if (brick.kHasQ) {
+          const Vec raised = positive(q[i][k] + (relax * step_q) * excess[i][k]);
+          store(brick.q(i, k) + at, masked(raised, brick.edges[k], at));
+        }
+      }
+  }
+  return sum(moved) * (step_p / scale) * (step_p / scale);
+}
+
+}  // namespace
+}  // namespace streetform

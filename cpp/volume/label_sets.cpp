@@ -1,0 +1,56 @@
+#include "volume/label_sets.h"
+#include "volume/tune.h"
+
+namespace streetform {
+namespace {
+
+// A label is demanded once it saves the cost of this many faces.
+#define kFacesToPay T[4]
+
+}  // namespace
+
+// Greedy, so that of many labels that gain in the same voxels only the best is taken.
+Needs demanded(const BrickCosts& costs, Labels present, const Prior& prior) {
+  Needs needs;
+  Row least = costs.cheapest(present);
+  if ((least - costs.cheapest(prior.all())).maxCoeff() <= 0) return needs;
+  const float unlisted_gain = least.max(0).sum();
+  for (Labels candidates = prior.all() & ~present; candidates;) {
+    int best = -1;
+    float best_profit = 0;
+    for_bits(candidates, [&](int label) {
+      const bool listed = has(costs.listed, label) || needs.own;
+      const float gain = listed ? (least - costs[label]).max(0).sum() : unlisted_gain;
+      float face = INFINITY;
+      for_bits(present, [&](int other) { face = std::min(face, prior.typical(label, other)); });
+      const float profit = gain - kFacesToPay * face;
+      if (profit <= 0) candidates &= ~bit(label);
+      if (profit > best_profit) best = label, best_profit = profit;
+    });
+    if (best < 0) break;
+    const Row gain = least - costs[best];
+    needs.allow(best, kernels().above(gain.data(), 0));
+    least = least.min(costs[best]);
+    candidates &= ~bit(best);
+  }
+  return needs;
+}
+
+Labels labels_to_hold(const Grid& grid, const std::vector<Needs>& needs, int brick) {
+  Labels labels = needs[brick].own;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (const int other = grid.next(brick, axis); other >= 0) labels |= needs[other].previous[axis];
+    if (const int other = grid.previous(brick, axis); other >= 0) labels |= needs[other].next[axis];
+  }
+  return labels;
+}
+
+Voxels forbidden(const Grid& grid, const std::vector<Labels>& held, int brick, int label) {
+  Voxels voxels = 0;
+  for (int axis = 0; axis < 3; ++axis)
+    if (const int other = grid.previous(brick, axis); other >= 0 && !has(held[other], label))
+      voxels |= layer(axis, 0) & grid.inside(other) >> (kSide - 1) * kStride[axis];
+  return voxels;
+}
+
+}  // namespace streetform

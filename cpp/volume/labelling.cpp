@@ -1,0 +1,36 @@
+#include "volume/labelling.h"
+
+#include "volume/data_term.h"
+#include "volume/parallel.h"
+#include "volume/solver.h"
+
+namespace streetform {
+
+Labelling label_region(const Evidence& evidence, const Region& region, const Prior& prior) {
+  const Grid grid = region.grid();
+  const Solution solution = solve(grid, data_term(evidence, grid), prior, std::nullopt);
+  const std::vector<uint8_t> zeros(size_t(grid.size()) * kVoxels);
+  Labelling result{grid.coords(), zeros, zeros, zeros};
+  parallel_for(grid.size(), 256, [&](int brick) {
+    // Free space against all solids first: a voxel split between two solids is still solid.
+    uint8_t solid[kVoxels];
+    Row share, free = Row::Zero();
+    solution.shares.strongest(brick, ~bit(0), solid, share);
+    solution.shares.for_labels(brick, [&](int label, const Row& row) {
+      if (label == 0) free = row;
+    });
+    const int measured = evidence.measurements().bricks().find(grid.coord(brick));
+    const Voxels hit = measured < 0 ? 0 : evidence.measurements().occupied(measured);
+    const FreeSpace::Counts* passes = evidence.free_space().find(grid.coord(brick));
+    for (int voxel = 0; voxel < kVoxels; ++voxel) {
+      const size_t at = size_t(brick) * kVoxels + voxel;
+      const bool is_free = free[voxel] >= 0.5f;
+      result.labels[at] = is_free ? 0 : solid[voxel];
+      result.shares[at] = uint8_t(255 * (is_free ? free[voxel] : share[voxel]) + 0.5f);
+      result.observed[at] = has(hit, voxel) || (passes && (*passes)[voxel]);
+    }
+  });
+  return result;
+}
+
+}  // namespace streetform

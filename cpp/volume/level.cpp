@@ -1,0 +1,249 @@
+#include "volume/level.h"
+
+#include <numeric>
+#include <cstdio>
+
+#include "volume/parallel.h"
+#include "volume/sweep.h"
+#include "volume/tune.h"
+
+namespace streetform {
+namespace {
+
+constexpr float kForbidden = 1e10f * kLargestCost;
+
+// What the kernels read of a neighbour that has no such row, with room for reading past its ends.
+const float* constant_row(bool one) {
+  static const auto rows = [] {
+    std::array<Eigen::Array<float, 3 * kVoxels, 1>, 2> rows;
+    rows[0].setZero(), rows[1].setOnes();
+    return rows;
+  }();
+  return rows[one].data() + kVoxels;
+}
+
+template <class From>
+Row upsample(const From& coarse, const Coord& octant) {
+  Row fine;
+  const float* corner = coarse.data() + index_in_parent(octant, 0);
+  for (int voxel = 0; voxel < kVoxels; voxel += kSide) {
+    const float* pair = corner + (voxel >> 1 & 0b010100);
+    fine.segment<kSide>(voxel) << pair[0], pair[0], pair[1], pair[1];
+  }
+  return fine;
+}
+
+// What a brick needs for the labels that are in it; shares(label) is not asked of a lone label.
+template <class Shares>
+Needs needs_of(Labels labels, Voxels inside, Shares shares) {
+  Needs needs;
+  const float kept = std::min(T[5], 0.9f / std::popcount(labels));  // some label exceeds it
+  for_bits(labels, [&](int label) {
+    if (std::has_single_bit(labels)) return needs.allow_around(label, inside);
+    const auto row = shares(label);
+    needs.allow(label, inside & kernels().above(row.data(), kept));
+    needs.allow_around(label, inside & kernels().above(row.data(), T[17]));
+  });
+  return needs;
+}
+
+}  // namespace
+
+Level::Level(const Grid& grid, const Unary& unary, const Prior& prior, const Level* coarse)
+    : grid_(grid),
+      unary_(unary),
+      prior_(prior),
+      held_(grid.size()),
+      bricks_(grid.size()),
+      needs_(grid.size()),
+      lingering_(grid.size()) {
+  if (!coarse) {
+    hold(std::vector(grid.size(), prior.all()), [&](int, BrickState& state) {
+      for_bits(prior.all(), [&](int i) { state.ahead(i) = state.x(i) = 1.f / prior.labels(); });
+    });
+    return;
+  }
+  parallel_for(grid.size(), 64, [&](int brick) {
+    const int parent = coarse->grid_.find(grid.parent(brick));
+    const BrickState* source = coarse->bricks_[parent].state.get();
+    const Coord octant = grid.octant(brick);
+    needs_[brick] = needs_of(coarse->held_[parent], grid.inside(brick),
+                             [&](int label) { return upsample(source->x(label), octant); });
+    BrickCosts costs;
+    unary.read(brick, costs);
+    lingering_[brick] = demanded(costs, needs_[brick].own, prior);
+    lingering_[brick] |= needs_[brick];
+  });
+  hold(wanted_labels(), [&](int brick, BrickState& state) {
+    const int parent = coarse->grid_.find(grid.parent(brick));
+    const auto resample = [octant = grid.octant(brick)](const auto& row) {
+      return upsample(row, octant);
+    };
+    const auto odd = [](int axis) { return layer(axis, 1) | layer(axis, 3); };
+    if (const BrickState* source = coarse->bricks_[parent].state.get())
+      state.inherit(*source, resample, {odd(0), odd(1), odd(2)});
+    else
+      for_bits(coarse->held_[parent], [&](int label) { state.ahead(label) = state.x(label) = 1; });
+  });
+}
+
+// Gives each brick its labels; start(brick, state) fills in the variables of a new state.
+template <class Start>
+void Level::hold(const std::vector<Labels>& labels, Start start) {
+  std::vector<uint8_t> changed(grid_.size());
+  parallel_for(grid_.size(), 64, [&](int brick) {
+    if (labels[brick] == held_[brick]) return;
+    std::unique_ptr<BrickState> state;
+    if (!std::has_single_bit(labels[brick])) {
+      state = std::make_unique<BrickState>(grid_, brick, labels[brick]);
+      start(brick, *state);
+    }
+    bricks_[brick].state = std::move(state);
+    held_[brick] = labels[brick];
+    changed[brick] = true;
+  });
+  parallel_for(grid_.size(), 64, [&](int brick) {
+    bool before = changed[brick], after = false;
+    for (int axis = 0; axis < 3; ++axis) {
+      before |= grid_.previous(brick, axis) >= 0 && changed[grid_.previous(brick, axis)];
+      after |= grid_.next(brick, axis) >= 0 && changed[grid_.next(brick, axis)];
+    }
+    const bool has_state = bool(bricks_[brick].state);
+    if (has_state ? before : changed[brick]) load_costs(brick);
+    if (has_state && (before || after)) link(brick);
+    if (has_state && before) bricks_[brick].motion = INFINITY;
+    if (!has_state && changed[brick]) bricks_[brick].motion = 0, bricks_[brick].stepped = true;
+  });
+}
+
+void Level::load_costs(int brick) {
+  BrickCosts costs;
+  unary_.read(brick, costs);
+  const Row least = costs.cheapest(prior_.all());
+  BrickState* state = bricks_[brick].state.get();
+  if (state) state->start_new_labels(costs);
+  for_bits(held_[brick], [&](int label) {
+    if (!state) {
+      bricks_[brick].energy = (costs[label] - least).sum();
+      return;
+    }
+    auto row = state->cost(label);
+    row = costs[label] - least;
+    for_bits(forbidden(grid_, held_, brick, label), [&](int voxel) { row[voxel] = kForbidden; });
+  });
+}
+
+void Level::link(int brick) {
+  for_bits(held_[brick], [&](int label) {
+    Slot& slot = bricks_[brick].state->slot(label);
+    const auto holds = [&](int other) { return other >= 0 && has(held_[other], label); };
+    const auto state = [&](int other) { return holds(other) ? bricks_[other].state.get() : nullptr; };
+    for (int axis = 0; axis < 3; ++axis) {
+      const int next = grid_.next(brick, axis);
+      const BrickState *after = state(next), *before = state(grid_.previous(brick, axis));
+      slot.next_x[axis] = after ? after->x(label).data() : constant_row(holds(next));
+      slot.next_ahead[axis] = after ? after->ahead(label).data() : constant_row(holds(next));
+      slot.previous_p[axis] = before ? before->p(label, axis).data() : constant_row(false);
+    }
+  });
+}
+
+std::vector<Labels> Level::wanted_labels() const {
+  std::vector<Labels> labels(grid_.size());
+  parallel_for(grid_.size(), 1024,
+               [&](int brick) { labels[brick] = labels_to_hold(grid_, lingering_, brick); });
+  return labels;
+}
+
+void Level::choose_labels() {
+  const bool forget = ++choices_ % int(T[6]) == 0;
+  parallel_for(grid_.size(), 256, [&](int brick) {
+    if (std::exchange(bricks_[brick].unread, false)) {
+      const BrickState* state = bricks_[brick].state.get();
+      needs_[brick] = needs_of(held_[brick], grid_.inside(brick),
+                               [&](int label) { return state->x(label); });
+    }
+    if (forget) lingering_[brick] = {};
+    lingering_[brick] |= needs_[brick];
+  });
+  change_labels(wanted_labels());
+}
+
+void Level::hold_all_labels() { change_labels(std::vector(grid_.size(), prior_.all())); }
+
+void Level::change_labels(const std::vector<Labels>& labels) {
+  hold(labels, [&](int brick, BrickState& state) {
+    constexpr Voxels kAll = ~Voxels{0};
+    if (const BrickState* source = bricks_[brick].state.get())
+      state.inherit(*source, [](const auto& row) { return row; }, {kAll, kAll, kAll});
+    else
+      for_bits(held_[brick], [&](int label) { state.ahead(label) = state.x(label) = 1; });
+  });
+}
+
+std::vector<int> Level::awake_bricks(float calm) const {
+  std::vector<int> awake;
+  for (int brick = 0; brick < grid_.size(); ++brick) {
+    if (!bricks_[brick].state) continue;
+    float motion = bricks_[brick].motion;
+    for (int axis = 0; axis < 3; ++axis)
+      for (const int other : {grid_.next(brick, axis), grid_.previous(brick, axis)})
+        if (other >= 0) motion = std::max(motion, bricks_[other].motion);
+    if (motion >= calm * calm) awake.push_back(brick);
+  }
+  return awake;
+}
+
+void Level::iterate(int steps, float balance, float calm) {
+  scale_ = balance * prior_.scale();
+  const std::vector<int> awake = awake_bricks(calm);
+  std::vector<const BrickView*> views;
+  for (const int brick : awake) views.push_back(&bricks_[brick].state->view()), work += steps * rows_for(views.back()->labels).count;
+  const std::vector<float> motion = sweep(grid_, awake, views, prior_.table(), scale_, steps);
+  for (size_t i = 0; i < awake.size(); ++i) {
+    Brick& brick = bricks_[awake[i]];
+    brick.motion = motion[i], brick.stepped = brick.unread = true;
+  }
+}
+
+double Level::energy() {
+  parallel_for(grid_.size(), 64, [&](int index) {
+    Brick& brick = bricks_[index];
+    if (!brick.state) return;
+    bool stale = brick.stepped;
+    for (int axis = 0; axis < 3; ++axis)
+      stale |= grid_.next(index, axis) >= 0 && bricks_[grid_.next(index, axis)].stepped;
+    if (stale) brick.energy = kernels().energy(brick.state->view(), prior_.table(), scale_);
+  });
+  double total = 0;
+  for (Brick& brick : bricks_) total += brick.energy, brick.stepped = false;
+  return total;
+}
+
+double Level::lower_bound() const {
+  if (std::ranges::count(held_, prior_.all()) < grid_.size()) return 0;
+  std::vector<double> parts(grid_.size());
+  parallel_for(grid_.size(), 16, [&](int brick) {
+    parts[brick] = kernels().bound(bricks_[brick].state->view(), prior_.table());
+  });
+  return std::max(0.0, std::accumulate(parts.begin(), parts.end(), 0.0));
+}
+
+Shares Level::shares() const {
+  Shares shares{held_, std::vector<std::vector<Row>>(grid_.size())};
+  parallel_for(grid_.size(), 256, [&](int brick) {
+    if (const BrickState* state = bricks_[brick].state.get()) {
+      shares.rows[brick].reserve(state->view().labels);
+      for_bits(held_[brick], [&](int label) { shares.rows[brick].push_back(state->x(label)); });
+    }
+  });
+  return shares;
+}
+
+void Level::stats() const {
+  int h[9]={}; for (auto l: held_) h[std::min(8,std::popcount(l))]++;
+  for (int i=1;i<9;++i) fprintf(stderr," %d",h[i]);
+  fprintf(stderr," awake %zu work %.1fM\n", awake_bricks(T[7]).size(), work/1e6);
+}
+
+}  // namespace streetform

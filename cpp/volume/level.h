@@ -1,0 +1,64 @@
+// The problem at one resolution, over the labels that its bricks hold.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "volume/brick_state.h"
+#include "volume/label_sets.h"
+#include "volume/shares.h"
+
+namespace streetform {
+
+// The grid, unary and prior must outlive it. Its energies count from each voxel's cheapest cost.
+class Level {
+ public:
+  // Starts from the solution on `grid.coarser()`; without one, undecided between all labels.
+  Level(const Grid& grid, const Unary& unary, const Prior& prior, const Level* coarse);
+
+  // `balance` > 1 shortens the primal steps and lengthens the dual ones. A brick rests while it
+  // and its neighbours move less than `calm`.
+  void iterate(int steps, float balance, float calm);
+
+  // Drops the labels that have left a brick, and adds those that have come near.
+  void choose_labels();
+  void hold_all_labels();
+
+  // The energy of a feasible point. Needs a step since the labels last changed.
+  double energy();
+  // A bound for the whole problem. It is zero unless every brick holds every label.
+  double lower_bound() const;
+
+  Shares shares() const;
+  int64_t work = 0;
+  void stats() const;
+
+ private:
+  struct Brick {
+    std::unique_ptr<BrickState> state;
+    double energy = 0;
+    float motion = 0;
+    bool stepped = false;  // since `energy` was computed
+    bool unread = false;   // has stepped since its needs were computed
+  };
+
+  template <class Start>
+  void hold(const std::vector<Labels>& labels, Start start);
+  void change_labels(const std::vector<Labels>& labels);
+  std::vector<Labels> wanted_labels() const;
+  void load_costs(int brick);
+  void link(int brick);
+  std::vector<int> awake_bricks(float calm) const;
+
+  const Grid& grid_;
+  const Unary& unary_;
+  const Prior& prior_;
+  std::vector<Labels> held_;
+  std::vector<Brick> bricks_;
+  std::vector<Needs> needs_;
+  std::vector<Needs> lingering_;
+  int choices_ = 0;
+  float scale_ = 1;
+};
+
+}  // namespace streetform

@@ -1,0 +1,38 @@
+// Minimises the labelling energy, coarse to fine.
+#pragma once
+
+#include <optional>
+
+#include "volume/prior.h"
+#include "volume/shares.h"
+#include "volume/unary.h"
+
+namespace streetform {
+
+enum class Stop {
+  kSettled,    // the energy stopped falling; no gap was asked for
+  kCertified,  // the gap that was asked for is reached
+  kStalled,    // the gap stopped closing before that
+  kMemory,     // certifying needs more memory than there is
+};
+
+struct Certify {
+  double gap;     // (energy - lower bound) / energy
+  double memory;  // bytes
+};
+
+// Energies count from the sum of each voxel's cheapest cost.
+struct Solution {
+  Shares shares;
+  double energy, lower_bound;
+  int steps;  // at full resolution
+  Stop stop;
+};
+
+Solution solve(const Grid& grid, const Unary& unary, const Prior& prior,
+               const std::optional<Certify>& certify);
+
+// What a bound needs: every label in every brick.
+double bytes_to_certify(const Grid& grid, const Prior& prior);
+
+}  // namespace streetform

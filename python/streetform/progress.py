@@ -1,0 +1,10 @@
+"""How the library reports progress. It draws nothing itself."""
+
+from collections.abc import Callable
+
+Progress = Callable[[str, float | None], None]
+"""Called with a stage's name and the share of it that is done, or None where that is unknown."""
+
+
+def silent(stage: str, share: float | None) -> None:
+    """The default: report to nobody."""

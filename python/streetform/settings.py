@@ -1,0 +1,43 @@
+"""The settings of a reconstruction, with their defaults. They are saved with each model."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, field_validator
+
+_AXES = {"x": (1, 0, 0), "y": (0, 1, 0), "z": (0, 0, 1)}
+_AXES |= {f"-{name}": (-x, -y, -z) for name, (x, y, z) in _AXES.items()}
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    voxel_size: FiniteFloat = Field(default=0.2, gt=0)
+    """The side of a voxel, in metres. Every other length follows from it."""
+    up: tuple[FiniteFloat, FiniteFloat, FiniteFloat] = (0.0, 0.0, 1.0)
+    """The direction opposite to gravity, in the world's frame."""
+
+    @field_validator("up", mode="before")
+    @classmethod
+    def _read_up(cls, up: object) -> object:
+        if isinstance(up, str):
+            up = _AXES.get(up.strip().lower().removeprefix("+"), up.split(","))
+        try:
+            vector = np.asarray(up, np.float64).reshape(3)
+        except (TypeError, ValueError):
+            vector = np.zeros(3)
+        if not vector.any():
+            raise ValueError("must be an axis such as z or -y, or a direction X,Y,Z")
+        return vector.tolist()
+
+    def grid_from_world(self) -> NDArray[np.float64]:
+        """(3, 3): the least rotation that takes `up` to z."""
+        up = np.array(self.up) / np.linalg.norm(self.up)
+        sine = np.hypot(up[0], up[1])
+        x, y = (up[1] / sine, -up[0] / sine) if sine > 0 else (1.0, 0.0)
+        cross = np.array([[0, 0, y], [0, 0, -x], [-y, x, 0]])
+        return np.asarray(np.eye(3) + sine * cross + (1 - up[2]) * cross @ cross, np.float64)
+
+
+DEFAULTS = Settings()

@@ -1,0 +1,29 @@
+"""What became of the input."""
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Summary(BaseModel):
+    """Counts of frames, and of points or pixels."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    frames: int = 0
+    skipped_frames: int = 0
+    """Frames whose pose is not finite. They are not among `frames`."""
+    used: int = 0
+    invalid: int = 0
+    """Missing, zero or not finite."""
+    out_of_range: int = 0
+    moving: int = 0
+    sky: int = 0
+    unknown_ids: dict[int, int] = {}
+    """How often each id that the class set lacks occurred. Such points give geometry only."""
+
+    def __str__(self) -> str:
+        read = self.used + self.invalid + self.out_of_range + self.moving + self.sky
+        return (
+            f"{self.frames:,} frames, {read:,} points read: {self.used:,} used, "
+            f"{self.invalid:,} invalid, {self.out_of_range:,} out of range, "
+            f"{self.moving:,} moving, {self.sky:,} sky"
+        )

@@ -1,0 +1,144 @@
+"""From frames to a model: gather the evidence, then label the space around it."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from operator import length_hint
+from pathlib import Path
+
+import numpy as np
+from pydantic import ValidationError
+
+from streetform import _core
+from streetform.classes import ClassSet, load_classes, load_prior
+from streetform.errors import InputError
+from streetform.frames import DepthFrame, Frame, LidarScan
+from streetform.memory import available_bytes
+from streetform.model import Model
+from streetform.prior import SurfacePrior
+from streetform.progress import Progress, silent
+from streetform.settings import DEFAULTS, Settings
+from streetform.summary import Summary
+from streetform.volume.arrays import Volume
+from streetform.volume.solver import cost_table
+
+# Solving and meshing a street takes about two thirds of this for each voxel of the region.
+_BYTES_PER_VOXEL = 100
+
+
+def reconstruct(
+    frames: Iterable[Frame],
+    voxel_size: float = DEFAULTS.voxel_size,
+    *,
+    classes: ClassSet | str | Path | None = None,
+    prior: SurfacePrior | str | Path | None = None,
+    up: str | Sequence[float] = DEFAULTS.up,
+    progress: Progress = silent,
+) -> Model:
+    """Build a labelled model. `frames` is read once, one frame at a time.
+
+    `classes` says what the frames' labels mean: a `ClassSet`, a built-in name or a TOML file.
+    Readers that know bring their own, and frames without labels need none. `prior` replaces the
+    class set's surface prior. `up` is an axis such as "-y", or a direction.
+    """
+    try:
+        settings = Settings.model_validate({"voxel_size": voxel_size, "up": up})
+    except ValidationError as error:
+        first = error.errors()[0]
+        problem = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
+        raise InputError(f"{first['loc'][0]} {problem}, but is {first['input']!r}") from error
+    if isinstance(frames, str | Path | DepthFrame | LidarScan) or not isinstance(frames, Iterable):
+        raise InputError("frames must be an iterable of frames, such as read_frames(path) gives")
+    classes = classes or getattr(frames, "classes", None)
+    stream = _checked(frames, labels_known=classes is not None)
+    if (first_frame := next(stream, None)) is None:
+        raise InputError("there are no frames")
+    class_set = load_classes(classes or "free-solid")
+    surface_prior = _prior_for(class_set, prior)
+
+    evidence = _core.Evidence(settings.voxel_size)
+    summary = _gather(
+        evidence, chain([first_frame], stream), length_hint(frames), class_set, settings, progress
+    )
+    region = evidence.region()
+    _require_memory(region.voxels * _BYTES_PER_VOXEL, available_bytes(), settings)
+    progress("solving", None)
+    solved = evidence.label(region, cost_table(surface_prior), partial(progress, "solving"))
+    return Model(settings, class_set, surface_prior, summary, Volume(*solved, *evidence.measurements()))
+
+
+def _checked(frames: Iterable[Frame], labels_known: bool) -> Iterator[Frame]:
+    for index, frame in enumerate(frames):
+        if not isinstance(frame, DepthFrame | LidarScan):
+            raise InputError(
+                f"frame {index} is a {type(frame).__name__}; wrap its arrays in a "
+                "streetform.DepthFrame or a streetform.LidarScan"
+            )
+        scores = (frame.labels, frame.probabilities, frame.logits)
+        if not labels_known and any(given is not None for given in scores):
+            raise InputError(
+                "the frames have labels, so say what they mean with classes= (--classes): "
+                "urban, semantickitti, a TOML file, or free-solid to ignore them"
+            )
+        yield frame
+
+
+def _prior_for(classes: ClassSet, prior: SurfacePrior | str | Path | None) -> SurfacePrior:
+    if prior is None:
+        return classes.prior()
+    if not isinstance(prior, SurfacePrior):
+        return load_prior(prior, classes)
+    if set(prior.labels) != set(classes.names):
+        raise InputError(
+            f"the prior has the labels {list(prior.labels)}, but the classes are {list(classes.names)}"
+        )
+    return SurfacePrior(classes.names, prior.all_pairs())
+
+
+def _gather(
+    evidence: _core.Evidence,
+    frames: Iterable[Frame],
+    expected: int,
+    classes: ClassSet,
+    settings: Settings,
+    progress: Progress,
+) -> Summary:
+    grid_from_world = np.eye(4)
+    grid_from_world[:3, :3] = settings.grid_from_world()
+    counts: Counter[str] = Counter()
+    unknown: Counter[int] = Counter()
+    memory = available_bytes()
+    for done, frame in enumerate(frames):
+        progress("reading", done / expected if done < expected else None)
+        if not np.isfinite(frame.pose).all():
+            counts["skipped_frames"] += 1
+            continue
+        rays = frame.rays(classes)
+        pose = grid_from_world @ frame.pose
+        counts.update(evidence.add(rays.points, rays.labels, rays.support, rays.colors, pose), frames=1)
+        unknown.update(rays.unknown)
+        if evidence.bytes > memory:
+            _require_memory(evidence.bytes * max(expected / (done + 1), 1), memory, settings)
+    summary = Summary(**counts, unknown_ids=dict(sorted(unknown.items())))
+    if not summary.frames:
+        raise InputError(f"none of the {summary.skipped_frames} frames has a finite pose")
+    if not summary.used:
+        reach = _core.LONGEST_RAY * settings.voxel_size
+        hint = f" (the range is {reach:g} m at this voxel size; are the units metres?)"
+        raise InputError(f"nothing is usable. {summary}{hint if summary.out_of_range else ''}")
+    return summary
+
+
+def _require_memory(needed: float, free: int, settings: Settings) -> None:
+    if needed > free:
+        # Memory follows the area of the surfaces; the factor leaves a margin.
+        fitting = 1.2 * settings.voxel_size * math.sqrt(needed / max(free, 1))
+        raise InputError(
+            f"this scene needs about {needed / 1e9:.1f} GB at a voxel size of "
+            f"{settings.voxel_size:g} m, but {free / 1e9:.1f} GB are free; "
+            f"a voxel size of {fitting:.2g} m should fit"
+        )
