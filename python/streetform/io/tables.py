@@ -1,0 +1,112 @@
+"""Reads the small tables of numbers that hold poses and calibrations.
+
+Cells are separated by spaces, tabs, commas or semicolons. A comma that does not separate cells is
+a decimal comma. Comments, blank lines and titles above the numbers are skipped.
+"""
+
+import csv
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from streetform.errors import InputError
+from streetform.text import read_text
+
+_COMMENT = re.compile(r"(?:^|(?<=[\s,;]))(?:#|//|%).*")
+_SEPARATING_COMMA = re.compile(r'(?:^|[\s",]),|,(?:$|[\s",])')
+
+_Row = tuple[int, list[str]]  # line number, cells
+
+
+def read_table(path: Path, columns: int) -> NDArray[np.float64]:
+    """A table with any number of rows of `columns` numbers."""
+    return _numbers(path, _data_rows(path), columns)
+
+
+def read_matrix(path: Path, *shapes: tuple[int, int]) -> NDArray[np.float64]:
+    """A matrix of one of `shapes`, written as rows or all on one line."""
+    rows = _data_rows(path)
+    table = _numbers(path, rows, len(rows[0][1]))
+    for shape in shapes:
+        if table.shape in (shape, (1, shape[0] * shape[1])):
+            return table.reshape(shape)
+    wanted = " or ".join(f"{height}x{width}" for height, width in shapes)
+    raise InputError(
+        f"{path}: expected a {wanted} matrix, but found {len(table)} rows of {table.shape[1]}"
+    )
+
+
+def read_entry(path: Path, key: str, count: int) -> NDArray[np.float64]:
+    """The `count` numbers on the line that starts with `key`, as in "Tr: 1 0 0"."""
+    start = re.compile(rf'"?{re.escape(key)}(?=[\s:=",;])\s*[:=]?"?[\s,;]*', re.IGNORECASE)
+    rows = [
+        (number, _cells(line[found.end() :]))
+        for number, line in _lines(path)
+        if (found := start.match(line))
+    ]
+    if len(rows) != 1:
+        raise InputError(f"{path}: needs one line that starts with '{key}:', but has {len(rows)}")
+    return _numbers(path, rows, count).ravel()
+
+
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(read_text(path).split("\n"), start=1):
+        yield number, _COMMENT.sub("", line).strip()
+
+
+def _cells(line: str) -> list[str]:
+    if ";" in line:
+        delimiter = ";"
+    elif _SEPARATING_COMMA.search(line) or len(line.split()) == 1:
+        delimiter = ","
+    else:
+        delimiter, line = " ", " ".join(line.split())
+    try:
+        cells = next(
+            csv.reader([line.strip(delimiter)], delimiter=delimiter, skipinitialspace=True)
+        )
+    except csv.Error:
+        return [line]
+    cells = [cell.strip() for cell in cells]
+    return cells if any(cells) else []
+
+
+def _number(cell: str) -> float | None:
+    try:
+        return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+    except ValueError:
+        return None
+
+
+def _data_rows(path: Path) -> list[_Row]:
+    rows = [(number, cells) for number, line in _lines(path) if (cells := _cells(line))]
+    for index, (_, cells) in enumerate(rows):
+        # A damaged first row must not pass for a title: dropping it would shift all the others.
+        mostly_numbers = 2 * sum(_number(cell) is not None for cell in cells) > len(cells)
+        placeholders = len(cells) > 1 and len(set(cells)) == 1
+        if mostly_numbers or placeholders:
+            return rows[index:]
+    example = f"; line {rows[-1][0]} starts with {rows[-1][1][0][:30]!r}" if rows else ""
+    raise InputError(f"{path}: holds no rows of numbers{example}")
+
+
+def _numbers(path: Path, rows: list[_Row], columns: int) -> NDArray[np.float64]:
+    has_points = any("." in cell for _, cells in rows for cell in cells)
+    table = []
+    for number, cells in rows:
+        values = [_number(cell) for cell in cells]
+        if None in values:
+            cell = cells[values.index(None)]
+            raise InputError(f"{path}: line {number}: {cell[:30]!r} is not a number")
+        if has_points and (commas := [cell for cell in cells if "," in cell]):
+            raise InputError(
+                f"{path}: line {number}: the comma in {commas[0]!r} is ambiguous in a file with "
+                "decimal points; use one decimal mark and no thousands separators"
+            )
+        if len(values) != columns:
+            raise InputError(f"{path}: line {number} has {len(values)} numbers, not {columns}")
+        table.append(values)
+    return np.array(table, np.float64)
