@@ -1,0 +1,1 @@
+"""A simulated drive through a street whose true surface is known, and a mesh's scores on it."""
