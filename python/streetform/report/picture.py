@@ -1,0 +1,162 @@
+"""A picture of the labelled input points beside the labelled mesh, drawn without a GPU."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image, ImageDraw, ImageFont
+
+from streetform.classes import ClassSet
+from streetform.errors import InputError
+from streetform.rays import MOVING, SKY, votes_from_ids
+from streetform.report.raster import Floats, ZBuffer
+
+_PANEL = (900, 640)  # pixels
+_RENDER = (1350, 960)  # Drawn larger and then reduced, to smooth the edges.
+_MARGIN, _HEADER, _LINE = 28, 60, 34
+
+_AZIMUTH = np.radians(28)  # Between the view and the model's longest horizontal axis.
+_ELEVATION = np.radians(38)
+_LIGHT = np.array([-0.45, -0.6, -0.66], np.float32)  # In the view: right, down, away.
+
+_PAPER, _INK = (255, 255, 255), (45, 50, 60)
+_MOVING_COLOR, _UNLABELLED_COLOR = (214, 60, 130), (170, 170, 170)
+_PALER = 0.5  # How far inferred surface is blended towards the paper.
+
+_Legend = list[tuple[str, tuple[int, ...]]]
+
+
+def draw_model(
+    path: str | Path,
+    classes: ClassSet,
+    *,
+    points: ArrayLike,
+    point_labels: ArrayLike,
+    vertices: ArrayLike,
+    faces: ArrayLike,
+    vertex_labels: ArrayLike,
+    observed: ArrayLike,
+    region: Callable[[NDArray[np.float64]], NDArray[np.bool_]] | None = None,
+) -> None:
+    """Writes a PNG with both panels in the same oblique view; z is up.
+
+    Labels are input ids, and `observed` holds a bool for each vertex. `region` tells which of the
+    positions (N, 3) to draw; by default all are.
+    """
+    points, vertices = np.asarray(points, np.float64), np.asarray(vertices, np.float64)
+    point_labels, vertex_labels = (
+        votes_from_ids(np.asarray(ids), classes).labels[:, 0]
+        for ids in (point_labels, vertex_labels)
+    )
+    faces = np.asarray(faces, np.intp)
+    shown_points = np.isfinite(points).all(axis=1) & (point_labels != SKY)
+    shown_vertices = np.ones(len(vertices), bool)
+    if region is not None:
+        shown_points &= region(points)
+        shown_vertices = region(vertices)
+    points, point_labels = points[shown_points], point_labels[shown_points]
+    faces = faces[shown_vertices[faces].all(axis=1)]
+    shown = np.concatenate([points, vertices[shown_vertices]])
+    if not len(shown):
+        raise InputError("there are no points and no vertices to draw")
+
+    palette = np.full((256, 3), _UNLABELLED_COLOR, np.float32)
+    palette[1 : len(classes.names)] = classes.colors[1:]
+    palette[MOVING] = _MOVING_COLOR
+    colors = palette[vertex_labels]
+    colors = np.where(np.asarray(observed, bool)[:, None], colors, _paler(colors))
+
+    project = _fit_view(shown)
+    panels = {
+        "Input: labelled points": _draw_points(project(points), palette[point_labels]),
+        "Model: paler where inferred": _draw_mesh(project(vertices), faces, colors),
+    }
+    names = {**dict(enumerate(classes.names)), 0: "unlabelled", MOVING: "moving"}
+    present = np.union1d(point_labels, vertex_labels[shown_vertices]).tolist()
+    legend = [(names[label], tuple(map(int, palette[label]))) for label in present if label != SKY]
+    _compose(panels, legend).save(path, "PNG", compress_level=3)
+
+
+def _paler(colors: Floats) -> Floats:
+    return colors + (np.array(_PAPER, np.float32) - colors) * np.float32(_PALER)
+
+
+def _fit_view(shown: NDArray[np.float64]) -> Callable[[NDArray[np.float64]], Floats]:
+    """An orthographic projection, to z-buffer positions, under which `shown` fills a panel."""
+    centre = shown.mean(axis=0)
+    x, y, _ = (shown - centre).T
+    heading = np.arctan2(2 * (x * y).sum(), (x * x - y * y).sum()) / 2 + _AZIMUTH
+    ahead, up = np.array([np.cos(heading), np.sin(heading), 0]), np.array([0, 0, 1])
+    away = np.cos(_ELEVATION) * ahead - np.sin(_ELEVATION) * up
+    right = np.cross(ahead, up)
+    axes = np.stack([right, np.cross(away, right), away])
+
+    def rotate(positions: NDArray[np.float64]) -> NDArray[np.float64]:
+        return np.asarray(np.einsum("ij,nj->in", axes, positions - centre, order="C"))
+
+    rotated = rotate(shown)
+    low, high = rotated.min(axis=1), rotated.max(axis=1)
+    scale = 0.96 * (_RENDER / np.maximum(high - low, 1e-3)[:2]).min()
+    shift = np.array([*(np.array(_RENDER) - scale * (low + high)[:2]) / 2, 10 - scale * low[2]])
+    return lambda positions: (scale * rotate(positions) + shift[:, None]).astype(np.float32)
+
+
+def _draw_points(positions: Floats, colors: Floats) -> Image.Image:
+    buffer = ZBuffer(*_RENDER)
+    buffer.add_points(positions, size=2)
+    return _paint(buffer, colors)
+
+
+def _draw_mesh(positions: Floats, faces: NDArray[np.intp], colors: Floats) -> Image.Image:
+    buffer = ZBuffer(*_RENDER)
+    buffer.add_triangles(positions, faces)
+    a, b, c = (positions.take(corner, axis=1) for corner in faces.T)
+    normals = np.cross(b - a, c - a, axis=0)
+    normals /= np.copysign(np.maximum(np.linalg.norm(normals, axis=0), 1e-12), -normals[2])
+    light = 0.58 + 0.52 * np.maximum(np.einsum("i,in->n", _LIGHT, normals), 0)
+    return _paint(buffer, colors.take(faces.T, axis=0).mean(axis=0) * light[:, None])
+
+
+def _paint(buffer: ZBuffer, colors: NDArray[Any]) -> Image.Image:
+    """Each item in its colour, darkened where nearby pixels are closer to the viewer."""
+    items, depth = buffer.result()
+    padded, (height, width) = np.pad(depth, 16, constant_values=np.nan), depth.shape
+    shadow = np.zeros_like(depth)
+    for down, right in ((0, 2), (2, 0), (5, 5), (5, -5), (0, 13), (13, 0)):
+        # Against the mean of two opposite pixels, so that no plane shades itself.
+        one = padded[16 + down :, 16 + right :][:height, :width]
+        other = padded[16 - down :, 16 - right :][:height, :width]
+        dip = (2 * depth - one - other) * np.float32(0.25 / np.hypot(down, right))
+        shadow += np.fmin(np.fmax(dip, 0), 1)
+    table = np.vstack([colors, _PAPER]).clip(0, 255).astype(np.uint8)
+    image = Image.fromarray(table.take(items, axis=0))
+    image.paste((20, 24, 40), mask=Image.fromarray((shadow * 15).astype(np.uint8)))
+    return image.resize(_PANEL, Image.Resampling.HAMMING)
+
+
+def _compose(panels: dict[str, Image.Image], legend: _Legend) -> Image.Image:
+    # Pillow's own font has too few letters for class names in most languages.
+    font_file = Path(matplotlib.get_data_path()) / "fonts" / "ttf" / "DejaVuSans.ttf"
+    title_font, font = (ImageFont.truetype(font_file, size) for size in (26, 20))
+    width = _PANEL[0] * len(panels)
+
+    places, x, y = [], _MARGIN, _HEADER + _PANEL[1] + _LINE // 2
+    for name, _ in legend:
+        needed = round(font.getlength(name)) + 2 * _MARGIN
+        if x > _MARGIN and x + needed > width:
+            x, y = _MARGIN, y + _LINE
+        places.append((x, y))
+        x += needed
+
+    page = Image.new("RGB", (width, y + _LINE), _PAPER)
+    pen = ImageDraw.Draw(page)
+    for index, (title, panel) in enumerate(panels.items()):
+        page.paste(panel, (index * _PANEL[0], _HEADER))
+        pen.text((index * _PANEL[0] + _MARGIN, _HEADER * 0.6), title, _INK, title_font, "lm")
+    for (name, color), (x, y) in zip(legend, places, strict=True):
+        pen.rounded_rectangle((x, y - 9, x + 18, y + 9), radius=4, fill=color)
+        pen.text((x + _MARGIN, y), name, _INK, font, "lm")
+    return page
