@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from streetform.errors import InputError
 from streetform.text import read_text
 
-_COMMENT = re.compile(r"(?:^|(?<=[\s,;]))(?:#|//|%).*")
+# A spreadsheet's errors, as #DIV/0! and #N/A, are damaged cells and not comments.
+_COMMENT = re.compile(r"(?:^|(?<=[\s,;]))(?!#N/A|#[A-Z/0]+[!?])(?:#|//|%).*")
 _SEPARATING_COMMA = re.compile(r'(?:^|[\s",]),|,(?:$|[\s",])')
 
 _Row = tuple[int, list[str]]  # line number, cells
@@ -85,7 +86,8 @@ def _data_rows(path: Path) -> list[_Row]:
     rows = [(number, cells) for number, line in _lines(path) if (cells := _cells(line))]
     for index, (_, cells) in enumerate(rows):
         # A damaged first row must not pass for a title: dropping it would shift all the others.
-        mostly_numbers = 2 * sum(_number(cell) is not None for cell in cells) > len(cells)
+        words = " ".join(cells).replace(",", " ").split()
+        mostly_numbers = 2 * sum(_number(word) is not None for word in words) > len(words)
         placeholders = len(cells) > 1 and len(set(cells)) == 1
         if mostly_numbers or placeholders:
             return rows[index:]
