@@ -20,10 +20,12 @@ def read_toml(path: Path, model: type[Model]) -> Model:
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: is not valid TOML: {error}") from error
     version = content.pop("version", VERSION)
-    if version != VERSION:
+    if type(version) is not int or version < 1:
+        raise InputError(f"{path}: version must be a whole number from 1, not {version!r}")
+    if version > VERSION:
         raise InputError(
-            f"{path}: has version {version!r}, but this streetform reads version {VERSION}; "
-            "a later version needs a newer streetform"
+            f"{path}: has version {version}, which needs a newer streetform; "
+            f"this one reads version {VERSION}"
         )
     try:
         return model.model_validate(content)
