@@ -20,7 +20,7 @@ _MARGIN, _HEADER, _LINE = 28, 60, 34
 
 _AZIMUTH = np.radians(28)  # Between the view and the model's longest horizontal axis.
 _ELEVATION = np.radians(38)
-_LIGHT = np.array([-0.45, -0.6, -0.66], np.float32)  # In the view: right, down, away.
+_LIGHT = np.array([0.6, -0.55, -0.58], np.float32)  # In the view: right, down, away.
 
 _PAPER, _INK = (255, 255, 255), (45, 50, 60)
 _MOVING_COLOR, _UNLABELLED_COLOR = (214, 60, 130), (170, 170, 170)
