@@ -23,15 +23,19 @@ std::span<const Element> rows_of(const Array<T>& array) {
 }
 
 py::dict add(Evidence& evidence, const Array<float>& points, const Array<uint8_t>& labels,
-             const std::optional<Array<float>>& support, const std::optional<Array<uint8_t>>& colors,
-             const Array<double>& pose) {
+             const std::optional<Array<float>>& support,
+             const std::optional<Array<uint8_t>>& colors, const Array<double>& pose) {
   const py::ssize_t count = rows_of<Vector3f>(points).size();
   require_shape(labels, {count, std::max<py::ssize_t>(labels.shape(1), 1)});
   if (support) require_shape(*support, {count, labels.shape(1)});
   if (colors) require_shape(*colors, {count, 3});
   require_shape(pose, {4, 4});
-  const Rays rays{count, points.data(), int(labels.shape(1)), labels.data(),
-                  support ? support->data() : nullptr, colors ? colors->data() : nullptr};
+  const Rays rays{count,
+                  points.data(),
+                  int(labels.shape(1)),
+                  labels.data(),
+                  support ? support->data() : nullptr,
+                  colors ? colors->data() : nullptr};
   const Eigen::Matrix4d grid_from_sensor = Eigen::Matrix4d::Map(pose.data()).transpose();
   const Tally tally = released(py::none(), [&] { return evidence.add(rays, grid_from_sensor); });
   using namespace py::literals;
@@ -60,9 +64,9 @@ py::tuple label(const Evidence& evidence, const Region& region, const Array<floa
                         to_array<uint8_t>(std::move(result.observed), kVoxels));
 }
 
-py::tuple surface(const Grid& grid, const Array<uint8_t>& labels,
-                  const Array<uint8_t>& shares, const Array<int32_t>& voxels,
-                  const Array<float>& values, const Array<uint8_t>& colors, std::optional<int> only,
+py::tuple surface(const Grid& grid, const Array<uint8_t>& labels, const Array<uint8_t>& shares,
+                  const Array<int32_t>& voxels, const Array<float>& values,
+                  const Array<uint8_t>& colors, std::optional<int> only,
                   const py::object& progress) {
   const VolumeView volume{grid, labels.data(), shares.data()};
   require_shape(labels, {grid.size(), kVoxels});
@@ -79,7 +83,8 @@ py::tuple surface(const Grid& grid, const Array<uint8_t>& labels,
   return py::make_tuple(
       to_array<double>(std::move(mesh.vertices), 3), to_array<int32_t>(std::move(mesh.faces), 3),
       to_array<uint8_t>(std::move(mesh.labels), 1), to_array<float>(std::move(mesh.confidence), 1),
-      to_array<uint8_t>(std::move(mesh.observed), 1), to_array<uint8_t>(std::move(mesh.colors), 3), mesh.has_images);
+      to_array<uint8_t>(std::move(mesh.observed), 1), to_array<uint8_t>(std::move(mesh.colors), 3),
+      mesh.has_images);
 }
 
 // Each voxel's place in the volume's flattened arrays, or -1.
@@ -104,18 +109,23 @@ Grid grid_of(const Array<int32_t>& bricks) {
 void bind_reconstruction(py::module_& module) {
   module.attr("LONGEST_RAY") = kLongestRay;
   module.attr("MEASUREMENT_FLOATS") = kMeasurementFloats;
-  py::class_<Region>(module, "Region")
-      .def_property_readonly("voxels", [](const Region& self) { return kVoxels * self.brick_count(); });
+  py::class_<Region>(module, "Region").def_property_readonly("voxels", [](const Region& self) {
+    return kVoxels * self.brick_count();
+  });
   py::class_<Evidence>(module, "Evidence")
       .def(py::init<double>())
       .def_property_readonly("bytes", &Evidence::bytes)
       .def("add", add)
       .def("measurements", measurement_arrays)
-      .def("region", [](const Evidence& self) {
-        return released(py::none(), [&] { return Region(self.measurements().bricks()); });
-      })
+      .def("region",
+           [](const Evidence& self) {
+             return released(py::none(), [&] { return Region(self.measurements()); });
+           })
       .def("label", label);
-  py::class_<Grid>(module, "Grid").def(py::init(&grid_of)).def("locate", locate).def("surface", surface);
+  py::class_<Grid>(module, "Grid")
+      .def(py::init(&grid_of))
+      .def("locate", locate)
+      .def("surface", surface);
 }
 
 }  // namespace streetform

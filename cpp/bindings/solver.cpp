@@ -6,6 +6,8 @@
 namespace streetform {
 namespace {
 
+constexpr double kTolerance = 0.004;  // leaves a margin to the 1% that is promised
+
 struct BoxSolution : Solution {
   Coord shape;
   int labels;
@@ -21,8 +23,8 @@ struct BoxSolution : Solution {
   }
 };
 
-BoxSolution solve_box(const Array<float>& unary, const Array<float>& table, std::optional<double> gap,
-                      double memory, const py::object& progress) {
+BoxSolution solve_box(const Array<float>& unary, const Array<float>& table,
+                      std::optional<double> gap, double memory, const py::object& progress) {
   const Prior prior = to_prior(table);
   require_shape(unary, {-1, -1, -1, prior.labels()});
   const Coord shape(int(unary.shape(0)), int(unary.shape(1)), int(unary.shape(2)));
@@ -31,8 +33,12 @@ BoxSolution solve_box(const Array<float>& unary, const Array<float>& table, std:
     Grid grid = Grid::box(shape);
     const DenseUnary costs(grid, unary.data(), shape, prior.labels());
     const double bytes = bytes_to_certify(grid, prior);
-    return BoxSolution{solve(grid, costs, prior, certify), shape, prior.labels(), std::move(grid),
-                       costs.floor(), bytes};
+    return BoxSolution{solve(grid, costs, prior, kTolerance, certify),
+                       shape,
+                       prior.labels(),
+                       std::move(grid),
+                       costs.floor(),
+                       bytes};
   });
 }
 
@@ -45,7 +51,8 @@ Array<float> indicator(const BoxSolution& self) {
                  [&](int64_t i) { std::fill_n(out + i * column, column, 0.f); });
     parallel_for(self.grid.size(), 256, [&](int brick) {
       self.shares.for_labels(brick, [&](int label, const Row& row) {
-        self.for_voxels(brick, [&](int from, int64_t to) { out[to * self.labels + label] = row[from]; });
+        self.for_voxels(brick,
+                        [&](int from, int64_t to) { out[to * self.labels + label] = row[from]; });
       });
     });
   });
@@ -78,9 +85,11 @@ void bind_solver(py::module_& module) {
       .def_readonly("floor", &BoxSolution::floor)
       .def_readonly("steps", &BoxSolution::steps)
       .def_readonly("bytes_to_certify", &BoxSolution::bytes_to_certify)
-      .def_property_readonly("stop", [](const BoxSolution& self) {
-        return std::array{"settled", "certified", "stalled", "memory"}[int(self.stop)];
-      })
+      .def_property_readonly("stop",
+                             [](const BoxSolution& self) {
+                               return std::array{"settled", "unsettled", "certified", "stalled",
+                                                 "memory"}[int(self.stop)];
+                             })
       .def("indicator", indicator)
       .def("labels", labels);
   module.def("solve", solve_box);

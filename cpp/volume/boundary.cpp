@@ -68,7 +68,8 @@ Boundary boundary_of(const Grid& grid, const std::vector<Voxels>& solid) {
     Numbering& own = numbering[brick];  // holds counts until they are summed below
     for (int axis = 0; axis < 3; ++axis)
       own.first_vertex += std::popcount(own.edges[axis] = cubes.crossed_edges[axis]);
-    for_bits(cubes.crossed_cubes, [&](int voxel) { own.first_face += cubes.triangles(voxel).size(); });
+    for_bits(cubes.crossed_cubes,
+             [&](int voxel) { own.first_face += cubes.triangles(voxel).size(); });
   });
   int64_t vertices = 0, faces = 0;
   for (Numbering& own : numbering) {
@@ -83,14 +84,16 @@ Boundary boundary_of(const Grid& grid, const std::vector<Voxels>& solid) {
     const Cubes cubes(grid, solid, brick);
     for (int axis = 0; axis < 3; ++axis)
       for_bits(cubes.crossed_edges[axis], [&](int voxel) {
-        const Coord low = kSide * grid.coord(brick) + offset_in_brick(voxel), high = low + unit(axis);
+        const Coord low = kSide * grid.coord(brick) + offset_in_brick(voxel),
+                    high = low + unit(axis);
         result.vertices[numbering[brick].vertex(voxel, axis)] =
             has(solid[brick], voxel) ? Crossing{low, high} : Crossing{high, low};
       });
     int64_t face = numbering[brick].first_face;
     for_bits(cubes.crossed_cubes, [&](int voxel) {
       const auto vertex_on = [&](int edge) {
-        const Coord start = offset_in_brick(voxel) + corner_offset(edge / 3), over = brick_of(start);
+        const Coord start = offset_in_brick(voxel) + corner_offset(edge / 3),
+                    over = brick_of(start);
         const int owner = cubes.bricks[4 * over.x() + 2 * over.y() + over.z()];
         return numbering[owner].vertex(index_in_brick(start), edge % 3);
       };

@@ -19,7 +19,10 @@ class BrickState {
         slots_(std::popcount(labels)),
         layout_(rows_for(int(slots_.size()))),
         rows_(layout_.count),
-        view_{rows_.data()->values, slots_.data(), int(slots_.size()), grid.inside(brick),
+        view_{rows_.data()->values,
+              slots_.data(),
+              int(slots_.size()),
+              grid.inside(brick),
               {grid.edges(brick, 0), grid.edges(brick, 1), grid.edges(brick, 2)}} {
     for_bits(labels, [&](int label) { slot(label).label = label; });
   }
@@ -53,7 +56,8 @@ class BrickState {
       const Row edge = ones_at(view_.edges[axis]), crossing = edge * ones_at(crossed[axis]);
       for_bits(kept, [&](int i) {
         p(i, axis) = edge * resample(source.p(i, axis));
-        if (view_.labels > 2) q(i, axis) = edge * resample(source.q(i, axis));
+        if (view_.labels > 2 && source.view_.labels > 2)
+          q(i, axis) = edge * resample(source.q(i, axis));
         for_bits(kept & ~first_bits(i + 1),
                  [&](int j) { y(i, j, axis) = crossing * resample(source.y(i, j, axis)); });
       });

@@ -35,8 +35,8 @@ constexpr Voxels layer(int axis, int depth) {
 
 // The voxels whose next one along the axis is in a set, given here and in the next brick.
 constexpr Voxels ahead(Voxels here, Voxels next, int axis) {
-  return (here & ~layer(axis, 0)) >> kStride[axis] |
-         (next & layer(axis, 0)) << (kSide - 1) * kStride[axis];
+  return (here & ~layer(axis, 0)) >> kStride[axis] | (next & layer(axis, 0))
+                                                         << (kSide - 1) * kStride[axis];
 }
 
 // Division by 2^shift that rounds down.
@@ -44,7 +44,9 @@ inline Coord shifted(const Coord& c, int shift) {
   return {c.x() >> shift, c.y() >> shift, c.z() >> shift};
 }
 inline Coord brick_of(const Coord& voxel) { return shifted(voxel, 2); }
-inline int index_in_brick(const Coord& v) { return (v.x() & 3) << 4 | (v.y() & 3) << 2 | (v.z() & 3); }
+inline int index_in_brick(const Coord& v) {
+  return (v.x() & 3) << 4 | (v.y() & 3) << 2 | (v.z() & 3);
+}
 inline Coord offset_in_brick(int index) { return {index >> 4, index >> 2 & 3, index & 3}; }
 inline Coord corner_offset(int corner) { return {corner >> 2, corner >> 1 & 1, corner & 1}; }
 // The 27 offsets of a 3 x 3 x 3 neighbourhood.
@@ -79,7 +81,8 @@ class CoordIndex {
 
  private:
   size_t probe(const Coord& c) const {
-    const uint64_t hash = uint32_t(c.x()) * 0x9e3779b97f4a7c15 + uint32_t(c.y()) * 0xc2b2ae3d27d4eb4f +
+    const uint64_t hash = uint32_t(c.x()) * 0x9e3779b97f4a7c15 +
+                          uint32_t(c.y()) * 0xc2b2ae3d27d4eb4f +
                           uint32_t(c.z()) * 0xd6e8feb86659fd93;
     for (size_t slot = hash >> 32;; ++slot) {
       slot &= table_.size() - 1;

@@ -1,78 +1,139 @@
+// All costs are in the unit of the surface prior, per voxel; lengths are in voxels.
 #include "volume/data_term.h"
 
+#include "volume/normals.h"
 #include "volume/parallel.h"
-#include "volume/planes.h"
-#include "volume/tune.h"
 
 namespace streetform {
+namespace {
 
-SparseUnary data_term(const Evidence& evidence, const Grid& grid) {
-  const float kSink = tune("SINK", 0.4), kHit = tune("HIT", 6), kBehind = tune("BEHIND", 0.2), kFront = tune("FRONT", 0.1),
-   kPass = tune("PASS", 1.5), kMostFree = tune("MFREE", 4), kMostSolid = tune("MSOLID", 12), kVote = tune("VOTE", 1), kMostVote = tune("MVOTE", 6), kFlat = tune("PROJ", 1), kBehind0 = tune("BEHIND0", 0.1), kFront0=tune("FRONT0",0.25),
-   kR = tune("DR", 3), kD = tune("DISC", 1), kD0 = tune("DISC0", 0.5), kDF = tune("DFRONT", 0.5), kW0 = tune("DW0", 0.3), kVW = tune("VW", 2), kVW0 = tune("VW0", 1), kVR=tune("VR",3), kVD=tune("VD",1);
+// What one frame says for solid in a voxel that it hit, and for free in the voxel in front of
+// that and in one that it saw through. The sum is limited, so that the prior always has a say.
+constexpr float kHit = 4.0f;
+constexpr float kFront = 1.6f;
+constexpr float kPass = 2.5f;
+constexpr float kMostSolid = 12, kMostFree = 4;
+
+// The band around a measurement is solid behind its tangent plane and free in front. Bands are
+// averaged, not added, so that they bridge the gaps between sparse beams and do not outweigh dense
+// hits. Where the weights add up to kBandHalf, the band has half its strength.
+constexpr float kBand = 4.0f;
+constexpr float kBandFront = 0.4f;
+constexpr float kBandRadius = 3, kBandHalf = 0.3f;
+
+// A vote counts in its own voxel, and in an average over a disc around it.
+constexpr float kVote = 0.6f;
+constexpr float kDisc = 1.6f;
+constexpr float kDiscRadius = 3.6f, kDiscHalf = 1, kMostVotes = 6;
+static_assert(kBandRadius <= kDiscRadius && kDiscRadius <= kSide);
+
+// For solid on the region's floor. Without it, unseen ground would sooner end at the nearest wall.
+constexpr float kFloor = 0.5f;
+
+struct Patch {
+  Vector3f point;  // from the lowest corner of its brick
+  Vector3f normal;
+  const Measurement* measurement;
+};
+
+Row tent(const Row& distance2, float radius) {
+  return (1 - distance2 * (1 / (radius * radius))).max(0).square();
+}
+
+// What the patches in and around a brick say of its voxels.
+class BrickTerm {
+ public:
+  // `point` is the patch's, from this brick's lowest corner.
+  void add(const Vector3f& point, const Patch& patch) {
+    const Eigen::Array3f gap = ((point.array() - kSide / 2.f).abs() - (kSide - 1) / 2.f).max(0);
+    if (gap.square().sum() >= kDiscRadius * kDiscRadius) return;
+    const Measurement& cell = *patch.measurement;
+    const Vector3f& normal = patch.normal;
+    if (const int voxel = index_at(point); voxel >= 0) {
+      solid_[voxel] += kHit * cell.frames;
+      cell.votes.for_each(
+          [&](int label, float count) { costs_.list(label)[voxel] -= kVote * count; });
+    }
+    if (const int voxel = index_at(point + normal / normal.cwiseAbs().maxCoeff()); voxel >= 0)
+      solid_[voxel] -= kFront * cell.frames;
+
+    const auto x = kCentres[0] - point.x(), y = kCentres[1] - point.y(),
+               z = kCentres[2] - point.z();
+    const Row distance2 = x.square() + y.square() + z.square();
+    const Row height = normal.x() * x + normal.y() * y + normal.z() * z;
+    const Row weight = cell.frames * tent(distance2, kBandRadius);
+    band_ += weight * (-2 * height).max(-kBandFront).min(1);
+    band_weight_ += weight;
+    const Row disc = tent(distance2 + height.square(), kDiscRadius);
+    cell.votes.for_each([&](int label, float count) { disc_votes_.list(label) += count * disc; });
+  }
+
+  void add(const FreeSpace::Counts& passes) {
+    solid_ -=
+        kPass * Eigen::Map<const Eigen::Array<uint16_t, kVoxels, 1>>(passes.data()).cast<float>();
+  }
+
+  void add_floor() {
+    for_bits(layer(2, 0), [&](int voxel) { solid_[voxel] += kFloor; });
+  }
+
+  // A solid label costs what it lacks of the best one's votes, so votes never move the surface.
+  const BrickCosts& finish() {
+    Row total = Row::Constant(kDiscHalf);
+    for_bits(disc_votes_.listed, [&](int label) { total += disc_votes_.rows[label]; });
+    for_bits(disc_votes_.listed,
+             [&](int label) { costs_.list(label) -= kDisc * disc_votes_.rows[label] / total; });
+    const Row most = -costs_.cheapest(~Labels{0}), scale = kMostVotes / most.max(kMostVotes);
+    for_bits(costs_.listed, [&](int label) { costs_.rows[label] *= scale; });
+    const Row solid = solid_ + kBand * band_ / (band_weight_ + kBandHalf);
+    costs_.list(0) = solid.max(-kMostFree).min(kMostSolid) - most * scale;
+    return costs_;
+  }
+
+ private:
+  static int index_at(const Vector3f& point) {
+    const bool inside = (point.array() >= 0 && point.array() < kSide).all();
+    return inside ? index_in_brick(point.array().cast<int>()) : -1;
+  }
+
+  static inline const std::array<Row, 3> kCentres = [] {
+    std::array<Row, 3> centres;
+    for (int axis = 0; axis < 3; ++axis)
+      for (int voxel = 0; voxel < kVoxels; ++voxel)
+        centres[axis][voxel] = offset_in_brick(voxel)[axis] + 0.5f;
+    return centres;
+  }();
+
+  Row solid_ = Row::Zero(), band_ = Row::Zero(), band_weight_ = Row::Zero();
+  BrickCosts costs_, disc_votes_;
+};
+
+}  // namespace
+
+SparseUnary data_term(const Evidence& evidence, const Region& region, const Grid& grid) {
   const Measurements& measurements = evidence.measurements();
-  const PlaneFitter fitter(measurements);
-
-  // Where each measurement puts solid and free space, from its own voxel.
-  struct Band {
-    Coord front, surface, behind;
-    Vector3f point, normal;
-    float flatness;
-  };
-  std::vector<std::vector<Band>> bands(measurements.bricks().size());
-  parallel_for(bands.size(), 32, [&](int brick) {
+  const Normals normals(measurements);
+  std::vector<std::vector<Patch>> patches(measurements.bricks().size());
+  parallel_for(patches.size(), 32, [&](int brick) {
+    patches[brick].reserve(std::popcount(measurements.occupied(brick)));
     measurements.for_brick(brick, [&](const Coord& voxel, const Measurement& cell) {
-      const Plane plane = fitter.fit(voxel, cell);
-      const Vector3f mean = cell.points.mean();
-      const float height = kFlat * plane.normal.dot(mean - plane.point);
-      const Vector3f under = mean - plane.flatness * (height + kSink) * plane.normal;
-      const Vector3f inward = -(plane.flatness * plane.normal + (1 - plane.flatness) * cell.view.normalized());
-      const Vector3f step = inward / std::max(inward.cwiseAbs().maxCoeff(), 1e-6f);
-      bands[brick].push_back({voxel + voxel_at(under - step), voxel + voxel_at(under), voxel + voxel_at(under + step), mean, -inward.normalized(), plane.flatness});
+      // Rounding must not take the mean out of its voxel.
+      const Eigen::Array3f mean = cell.points.mean().array().max(1e-3f).min(1 - 1e-3f);
+      const Vector3f point = offset_in_brick(index_in_brick(voxel)).cast<float>() + mean;
+      patches[brick].push_back({point, normals.at(voxel, cell), &cell});
     });
   });
-  Row X[3];
-  for (int v = 0; v < kVoxels; ++v) for (int k = 0; k < 3; ++k) X[k][v] = offset_in_brick(v)[k] + 0.5f;
 
   SparseUnary unary(grid.size());
   parallel_for(grid.size(), 64, [&](int brick) {
-    const Coord corner = kSide * grid.coord(brick);
-    BrickCosts costs, wide_votes;
-    Row solid = Row::Zero(), wide = Row::Zero(), weight = Row::Zero(), vweight = Row::Zero();
-    for (int n = 0; n < 27; ++n) {
-      const int other = measurements.bricks().find(grid.coord(brick) + around(n));
-      if (other < 0) continue;
-      const Band* band = bands[other].data() - 1;
-      measurements.for_brick(other, [&](const Coord& own, const Measurement& cell) {
-        ++band;
-        const Vector3f at = (own - corner).cast<float>().matrix() + band->point;
-        if (((at.array() - 2).abs() - 1.5f).max(0).square().sum() > std::max(kR,kVR) * std::max(kR,kVR)) return;
-        const auto put = [&](const Coord& voxel, float weight, float vote) {
-          if ((brick_of(voxel) != grid.coord(brick)).any()) return;
-          const int index = index_in_brick(voxel - corner);
-          solid[index] += weight * cell.frames;
-          if (vote > 0) cell.votes.for_each([&](int label, float votes) { costs.list(label)[index] -= vote * votes; });
-        };
-        put(band->front, -kHit * (kFront0 + kFront * band->flatness), 0);
-        put(band->surface, kHit, kVote);
-        put(band->behind, kHit * (kBehind0 + kBehind * band->flatness), 0);
-        const Row dx = X[0] - at[0], dy = X[1] - at[1], dz = X[2] - at[2];
-        const Row r2 = dx * dx + dy * dy + dz * dz, d = band->normal[0] * dx + band->normal[1] * dy + band->normal[2] * dz;
-        const Row w = (1 - r2 * (1 / (kR * kR))).max(0).square() * cell.frames;
-        weight += w;
-        wide += w * (-2 * d).max(-kDF).min(1) * (kD0 + (kD - kD0) * band->flatness);
-        const Row u = (1 - (r2 + kVD * d * d) * (1 / (kVR * kVR))).max(0).square();
-        cell.votes.for_each([&](int label, float votes) { wide_votes.list(label) += votes * u; vweight += votes * u; });
-      });
-    }
-    solid += wide / (weight + kW0);
-    for_bits(wide_votes.listed, [&](int label) { costs.list(label) -= kVW * wide_votes.rows[label] / (vweight + kVW0); });
-    if (const FreeSpace::Counts* passes = evidence.free_space().find(grid.coord(brick)))
-      solid -= kPass * Eigen::Map<const Eigen::Array<uint8_t, kVoxels, 1>>(passes->data()).cast<float>();
-    const Row best = -costs.cheapest(~Labels{0}), scale = kMostVote / best.max(kMostVote);
-    for_bits(costs.listed, [&](int label) { costs.rows[label] *= scale; });
-    costs.list(0) = solid.max(-kMostFree).min(kMostSolid) - best * scale;
-    unary.write(brick, costs);
+    BrickTerm term;
+    for (int i = 0; i < 27; ++i)
+      if (const int other = measurements.bricks().find(grid.coord(brick) + around(i)); other >= 0)
+        for (const Patch& patch : patches[other])
+          term.add(patch.point + (kSide * around(i)).cast<float>().matrix(), patch);
+    if (const auto* passes = evidence.free_space().find(grid.coord(brick))) term.add(*passes);
+    if (region.is_floor(grid.coord(brick))) term.add_floor();
+    unary.write(brick, term.finish());
   });
   return unary;
 }

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "volume/evidence.h"
+#include "volume/region.h"
 #include "volume/unary.h"
 
 namespace streetform {
 
-SparseUnary data_term(const Evidence& evidence, const Grid& grid);
+// `grid` is the region's.
+SparseUnary data_term(const Evidence& evidence, const Region& region, const Grid& grid);
 
 }  // namespace streetform

@@ -3,15 +3,12 @@
 #include <stdexcept>
 
 #include "volume/parallel.h"
-#include "volume/tune.h"
 
 namespace streetform {
 namespace {
 
-// A ray stops counting as free this far before its end. At a share s of its length from the end,
-// it is s times the sensor's own distance from the surface's plane, however much it grazes.
-#define kSparedShare tune("SSHARE", 0.08)
-#define kSparedVoxels tune("SVOX", 1.5)
+// A ray stops counting as free this far before its end. Range noise grows with the range.
+constexpr float kSparedVoxels = 1.2f, kSparedShare = 0.01f;
 constexpr float kSkyVoxels = 256;  // the least length of a sky ray
 
 // One frame's points, by voxel. Voxels are counted from the sensor's.
@@ -93,12 +90,11 @@ Tally Evidence::add(const Rays& rays, const Eigen::Matrix4d& grid_from_sensor) {
   // One ray to each voxel's mean point stands for all that end there.
   std::vector<Vector3f> ends;
   std::vector<Coord> hit;
-  const float share = kSparedShare, vox = kSparedVoxels;
   for (const FrameCells* frame : {&surface, &moving})
     for (int i = 0; i < frame->voxels.size(); ++i) {
       const Measurement& cell = frame->cells[i];
       const Vector3f along = frame->voxels[i].cast<float>().matrix() + cell.points.mean() - sensor;
-      const float free = 1 - std::max(share, vox / along.norm());
+      const float free = 1 - std::max(kSparedShare, kSparedVoxels / along.norm());
       if (free > 0) ends.push_back(sensor + free * along);
       if (frame == &moving) continue;
       hit.push_back(base + frame->voxels[i]);

@@ -35,7 +35,9 @@ class Evidence {
 
   const Measurements& measurements() const { return measurements_; }
   const FreeSpace& free_space() const { return free_space_; }
-  size_t bytes() const { return free_space_.bytes() + 2 * sizeof(Measurement) * measurements_.size(); }
+  size_t bytes() const {
+    return free_space_.bytes() + 2 * sizeof(Measurement) * measurements_.size();
+  }
 
  private:
   double voxel_size_;

@@ -6,14 +6,25 @@
 #include <span>
 
 #include "volume/parallel.h"
-#include "volume/tune.h"
 
 namespace streetform {
 namespace {
 
-float kRadius, kRadius2, kNoise, kPull, kReach, kSpring, kSwell, kSharp, kSeen, kBack, kCount, kStretch;
+// Lengths are in voxels. Each round finds the measurements within its radius of each vertex, then
+// relaxes the mesh towards them.
+constexpr float kRadii[] = {2.4f, 1.85f};
+constexpr int kSweeps = 20;
+constexpr float kAlongNormal = 0.15f;  // weight of a squared distance there; noise lies that way
+constexpr float kLeastVariance = 0.04f;
+// Stiffnesses, against 1 for the pull to the neighbours' mean.
+constexpr float kToMeasurements = 40;
+constexpr float kToStart = 0.004f;
+constexpr float kHalfSupport = 0.3f;  // the weight of measurements that gives half the stiffness
+constexpr float kFarthestMove = 1.05f;
 
-Vector3f outward(const Crossing& crossing) { return (crossing.outer - crossing.inner).cast<float>(); }
+Vector3f outward(const Crossing& crossing) {
+  return (crossing.outer - crossing.inner).cast<float>();
+}
 Vector3f start_of(const Crossing& crossing) { return (outward(crossing).array() + 1) / 2; }
 
 // The triangles around each vertex, as the two other corners of each.
@@ -43,36 +54,33 @@ struct Pull {
   Vector3f target = Vector3f::Zero();
 };
 
-Pull pull_of(const Measurements& measurements, const Coord& origin, const FittedVertex& vertex, float radius) {
+// The pull is stiff across the directions in which the points are thin: onto a plane, a pole's
+// axis or the middle of a clump. Along a plane the vertex slides freely.
+Pull pull_of(const Measurements& measurements, const Coord& origin, const FittedVertex& vertex,
+             float radius) {
   Moments around;
   float support = 0;
   for_nearby(measurements, origin, vertex.position,
              [&](const Measurement& cell, const Vector3f& corner, const Vector3f& mean) {
                const Vector3f offset = mean - vertex.position;
                const float height = offset.dot(vertex.normal);
-               float weight = falloff(offset.squaredNorm() - kStretch * height * height, radius);
-               if (weight <= 0) return;
-               if (cell.view.dot(vertex.normal) < -0.2f * cell.frames) weight *= kBack;
+               const float weight =
+                   falloff(offset.squaredNorm() - (1 - kAlongNormal) * height * height, radius);
                support += weight;
-               around.add(cell.points, corner, kCount == 1 ? weight : weight * std::pow(cell.points.weight, kCount - 1));
+               around.add(cell.points, corner, weight);
              });
   if (support < 1e-6f) return {};
-  const Matrix3f spread = around.covariance();
-  Matrix3f stiffness = (spread + kNoise * Matrix3f::Identity()).inverse();
-  if (kSharp > 0) stiffness = stiffness * stiffness;
-  stiffness /= stiffness.trace();
-  const float flat = vertex.normal.dot(stiffness * vertex.normal);
-  const float thickness = std::sqrt(std::max(0.f, vertex.normal.dot(spread * vertex.normal)));
-  const float roundness = 1 - stiffness.squaredNorm();
-  return {kPull * support / (support + kSeen) * stiffness,
-          around.mean() + (kSwell * roundness * thickness + 0*flat) * vertex.normal};
+  const Matrix3f precision =
+      (around.covariance() + kLeastVariance * Matrix3f::Identity()).inverse();
+  const Matrix3f shape = precision * precision;
+  return {kToMeasurements * support / (support + kHalfSupport) / shape.trace() * shape,
+          around.mean()};
 }
 
 }  // namespace
 
 std::vector<FittedVertex> fit(const Boundary& boundary, const std::vector<uint8_t>& visible,
                               const Measurements& measurements) {
-  kRadius = tune("RAD", 2.6), kRadius2 = tune("RAD2", 2.0), kNoise = tune("NOISE", 0.01), kPull = tune("PULL", 8), kReach = tune("MOVE", 1.0), kSpring = tune("SPRING", 0.01), kSwell = tune("SWELL", 1), kSharp = tune("SHARP", 1), kSeen = tune("SEEN", 0.1), kBack = tune("BACK", 0.3), kCount = tune("COUNT", 1), kStretch = tune("STRETCH", 0.5);
   const std::vector<Crossing>& crossings = boundary.vertices;
   const int count = int(crossings.size());
   const Fans fans(boundary);
@@ -87,7 +95,8 @@ std::vector<FittedVertex> fit(const Boundary& boundary, const std::vector<uint8_
     parallel_for(count, 4096, [&](int v) {
       Vector3f normal = 1e-3f * outward(crossings[v]);
       for (const auto& [a, b] : fans[v])
-        normal += (start_offset(v, a) + moves[a] - moves[v]).cross(start_offset(v, b) + moves[b] - moves[v]);
+        normal += (start_offset(v, a) + moves[a] - moves[v])
+                      .cross(start_offset(v, b) + moves[b] - moves[v]);
       fitted[v] = {start_of(crossings[v]) + moves[v], normal.normalized()};
     });
   };
@@ -98,24 +107,28 @@ std::vector<FittedVertex> fit(const Boundary& boundary, const std::vector<uint8_
     Vector3f constant;
   };
   std::vector<Update> updates(count);
-  const int rounds = tune("ROUNDS", 2), sweeps = tune("SWEEPS", 12);
-  for (int round = 0; round < rounds; ++round) {
+  for (const float radius : kRadii) {
     update_vertices();
     parallel_for(count, 1024, [&](int v) {
-      const Pull pull = visible[v] ? pull_of(measurements, crossings[v].inner, fitted[v], round ? kRadius2 : kRadius) : Pull{};
+      const Pull pull =
+          visible[v] ? pull_of(measurements, crossings[v].inner, fitted[v], radius) : Pull{};
       Vector3f centre = Vector3f::Zero();
       for (const auto& [a, b] : fans[v]) centre += start_offset(v, a);
       const float share = 1.f / fans[v].size();
-      const Matrix3f inverse = (pull.stiffness + (1 + kSpring) * Matrix3f::Identity()).inverse();
-      updates[v] = {share * inverse, inverse * (share * centre + pull.stiffness * (pull.target - start_of(crossings[v])))};
+      const Matrix3f inverse = (pull.stiffness + (1 + kToStart) * Matrix3f::Identity()).inverse();
+      updates[v] = {
+          share * inverse,
+          inverse * (share * centre + pull.stiffness * (pull.target - start_of(crossings[v])))};
     });
-    for (int sweep = 0; sweep < sweeps; ++sweep) {
+    for (int sweep = 0; sweep < kSweeps; ++sweep) {
       parallel_for(count, 4096, [&](int v) {
         Vector3f sum = Vector3f::Zero();
         for (const auto& [a, b] : fans[v]) sum += moves[a];
         const Vector3f move = updates[v].blend * sum + updates[v].constant;
         const float length2 = move.squaredNorm();
-        next[v] = length2 > kReach * kReach ? Vector3f(kReach / std::sqrt(length2) * move) : move;
+        next[v] = length2 > kFarthestMove * kFarthestMove
+                      ? Vector3f(kFarthestMove / std::sqrt(length2) * move)
+                      : move;
       });
       moves.swap(next);
     }

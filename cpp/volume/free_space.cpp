@@ -57,7 +57,8 @@ void FreeSpace::add(const Coord& base, const Vector3f& start, const std::vector<
   for (size_t thread = 1; thread < per_thread.size(); ++thread)
     for (int index = 0; index < per_thread[thread].index().size(); ++index) {
       Crossed::Block& into = crossed.block(per_thread[thread].index()[index]);
-      for (int brick = 0; brick < kVoxels; ++brick) into[brick] |= per_thread[thread].block(index)[brick];
+      for (int brick = 0; brick < kVoxels; ++brick)
+        into[brick] |= per_thread[thread].block(index)[brick];
     }
   for (const Coord& voxel : spared)
     if (const int index = crossed.index().find(shifted(voxel, 4)); index >= 0)
@@ -70,7 +71,7 @@ void FreeSpace::add(const Coord& base, const Vector3f& start, const std::vector<
       if (!voxels) continue;
       const size_t place = bricks_.add(kSide * crossed.index()[index] + offset_in_brick(brick));
       Counts& counts = place < counts_.size() ? counts_[place] : counts_.emplace_back();
-      for_bits(voxels, [&](int voxel) { counts[voxel] += counts[voxel] < 255; });
+      for_bits(voxels, [&](int voxel) { counts[voxel] += counts[voxel] < UINT16_MAX; });
     }
   }
 }

@@ -11,7 +11,7 @@ namespace streetform {
 
 class FreeSpace {
  public:
-  using Counts = std::array<uint8_t, kVoxels>;  // they stop at 255
+  using Counts = std::array<uint16_t, kVoxels>;  // they stop at the largest value
 
   // One frame's rays, from `start` to each of `ends`, both given from the voxel `base`. The frame
   // does not count against the voxels in `spared`.

@@ -1,11 +1,10 @@
 #include "volume/label_sets.h"
-#include "volume/tune.h"
 
 namespace streetform {
 namespace {
 
 // A label is demanded once it saves the cost of this many faces.
-#define kFacesToPay T[4]
+constexpr float kFacesToPay = 3.0f;
 
 }  // namespace
 

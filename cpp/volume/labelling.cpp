@@ -7,8 +7,11 @@
 namespace streetform {
 
 Labelling label_region(const Evidence& evidence, const Region& region, const Prior& prior) {
+  // The last per cents of the energy shift fractional shares, and hardly a label.
+  constexpr double kTolerance = 0.025;
   const Grid grid = region.grid();
-  const Solution solution = solve(grid, data_term(evidence, grid), prior, std::nullopt);
+  const Solution solution =
+      solve(grid, data_term(evidence, region, grid), prior, kTolerance, std::nullopt);
   const std::vector<uint8_t> zeros(size_t(grid.size()) * kVoxels);
   Labelling result{grid.coords(), zeros, zeros, zeros};
   parallel_for(grid.size(), 256, [&](int brick) {

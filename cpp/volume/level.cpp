@@ -1,15 +1,17 @@
 #include "volume/level.h"
 
 #include <numeric>
-#include <cstdio>
 
 #include "volume/parallel.h"
 #include "volume/sweep.h"
-#include "volume/tune.h"
 
 namespace streetform {
 namespace {
 
+// A label stays in a brick while it has the first share of a voxel, and enters the neighbours from
+// the second. A new label's transient reaches the first, and would spread like a fire from it.
+constexpr float kKept = 0.04f, kSpreading = 0.15f;
+constexpr int kLinger = 3;  // labels are dropped at every so many choices
 constexpr float kForbidden = 1e10f * kLargestCost;
 
 // What the kernels read of a neighbour that has no such row, with room for reading past its ends.
@@ -37,12 +39,12 @@ Row upsample(const From& coarse, const Coord& octant) {
 template <class Shares>
 Needs needs_of(Labels labels, Voxels inside, Shares shares) {
   Needs needs;
-  const float kept = std::min(T[5], 0.9f / std::popcount(labels));  // some label exceeds it
+  const float kept = std::min(kKept, 0.9f / std::popcount(labels));  // some label exceeds it
   for_bits(labels, [&](int label) {
     if (std::has_single_bit(labels)) return needs.allow_around(label, inside);
     const auto row = shares(label);
     needs.allow(label, inside & kernels().above(row.data(), kept));
-    needs.allow_around(label, inside & kernels().above(row.data(), T[17]));
+    needs.allow_around(label, inside & kernels().above(row.data(), kSpreading));
   });
   return needs;
 }
@@ -137,7 +139,9 @@ void Level::link(int brick) {
   for_bits(held_[brick], [&](int label) {
     Slot& slot = bricks_[brick].state->slot(label);
     const auto holds = [&](int other) { return other >= 0 && has(held_[other], label); };
-    const auto state = [&](int other) { return holds(other) ? bricks_[other].state.get() : nullptr; };
+    const auto state = [&](int other) {
+      return holds(other) ? bricks_[other].state.get() : nullptr;
+    };
     for (int axis = 0; axis < 3; ++axis) {
       const int next = grid_.next(brick, axis);
       const BrickState *after = state(next), *before = state(grid_.previous(brick, axis));
@@ -156,12 +160,12 @@ std::vector<Labels> Level::wanted_labels() const {
 }
 
 void Level::choose_labels() {
-  const bool forget = ++choices_ % int(T[6]) == 0;
+  const bool forget = ++choices_ % kLinger == 0;
   parallel_for(grid_.size(), 256, [&](int brick) {
     if (std::exchange(bricks_[brick].unread, false)) {
       const BrickState* state = bricks_[brick].state.get();
-      needs_[brick] = needs_of(held_[brick], grid_.inside(brick),
-                               [&](int label) { return state->x(label); });
+      needs_[brick] =
+          needs_of(held_[brick], grid_.inside(brick), [&](int label) { return state->x(label); });
     }
     if (forget) lingering_[brick] = {};
     lingering_[brick] |= needs_[brick];
@@ -198,7 +202,7 @@ void Level::iterate(int steps, float balance, float calm) {
   scale_ = balance * prior_.scale();
   const std::vector<int> awake = awake_bricks(calm);
   std::vector<const BrickView*> views;
-  for (const int brick : awake) views.push_back(&bricks_[brick].state->view()), work += steps * rows_for(views.back()->labels).count;
+  for (const int brick : awake) views.push_back(&bricks_[brick].state->view());
   const std::vector<float> motion = sweep(grid_, awake, views, prior_.table(), scale_, steps);
   for (size_t i = 0; i < awake.size(); ++i) {
     Brick& brick = bricks_[awake[i]];
@@ -238,12 +242,6 @@ Shares Level::shares() const {
     }
   });
   return shares;
-}
-
-void Level::stats() const {
-  int h[9]={}; for (auto l: held_) h[std::min(8,std::popcount(l))]++;
-  for (int i=1;i<9;++i) fprintf(stderr," %d",h[i]);
-  fprintf(stderr," awake %zu work %.1fM\n", awake_bricks(T[7]).size(), work/1e6);
 }
 
 }  // namespace streetform

@@ -30,8 +30,6 @@ class Level {
   double lower_bound() const;
 
   Shares shares() const;
-  int64_t work = 0;
-  void stats() const;
 
  private:
   struct Brick {
@@ -55,8 +53,8 @@ class Level {
   const Prior& prior_;
   std::vector<Labels> held_;
   std::vector<Brick> bricks_;
-  std::vector<Needs> needs_;
-  std::vector<Needs> lingering_;
+  std::vector<Needs> needs_;      // by the labels' shares
+  std::vector<Needs> lingering_;  // and by the data, or by the shares of late
   int choices_ = 0;
   float scale_ = 1;
 };

@@ -3,36 +3,39 @@
 #include <algorithm>
 
 #include "volume/parallel.h"
-#include "volume/tune.h"
 
 namespace streetform {
 namespace {
 
-// In bricks. Holes up to twice the reach are filled. With less depth, a shaft down to the cut
-// face would be cheaper than ground across a hole.
-#define kReach int(tune("REACH", 3))
-#define kDepth int(tune("DEPTH", 2))
-constexpr int kHeadroom = 1;
+// In bricks. Holes up to twice the reach are filled.
+constexpr int kReach = 4;
+constexpr int kMargin = 1;  // above and below
 
 }  // namespace
 
 void Region::Columns::cover(int x, int y, Span span) {
   const size_t column = index.add({x, y, 0});
   if (column == spans.size()) spans.push_back(span);
-  spans[column] = {std::min(spans[column].low, span.low), std::max(spans[column].high, span.high)};
+  Span& own = spans[column];
+  if (span.low <= own.low) own.floor = span.floor || (own.floor && span.low == own.low);
+  own.low = std::min(own.low, span.low), own.high = std::max(own.high, span.high);
 }
 
-Region::Region(const CoordIndex& measured_bricks) {
+Region::Region(const Measurements& measurements) {
   Columns measured;
-  const int reach = kReach, depth = kDepth;
-  for (const Coord& brick : measured_bricks.coords())
-    measured.cover(brick.x(), brick.y(), {brick.z() - depth, brick.z() + kHeadroom});
+  for (int index = 0; index < measurements.bricks().size(); ++index) {
+    float upward = 0;
+    measurements.for_brick(index,
+                           [&](const Coord&, const Measurement& cell) { upward += cell.view.z(); });
+    const Coord& brick = measurements.bricks()[index];
+    measured.cover(brick.x(), brick.y(), {brick.z() - kMargin, brick.z() + kMargin, upward > 0});
+  }
   for (int column = 0; column < measured.index.size(); ++column) {
     Monitor::poll();
     const Coord& centre = measured.index[column];
-    for (int x = -reach; x <= reach; ++x)
-      for (int y = -reach; y <= reach; ++y)
-        if (x * x + y * y <= reach * (reach + 1))
+    for (int x = -kReach; x <= kReach; ++x)
+      for (int y = -kReach; y <= kReach; ++y)
+        if (x * x + y * y <= kReach * (kReach + 1))
           columns_.cover(centre.x() + x, centre.y() + y, measured.spans[column]);
   }
 }
@@ -41,6 +44,11 @@ int64_t Region::brick_count() const {
   int64_t count = 0;
   for (const Span& span : columns_.spans) count += span.high - span.low + 1;
   return count;
+}
+
+bool Region::is_floor(const Coord& brick) const {
+  const Span& span = columns_.spans[columns_.index.find({brick.x(), brick.y(), 0})];
+  return span.floor && span.low == brick.z();
 }
 
 Grid Region::grid() const {

@@ -3,21 +3,25 @@
 
 #include <vector>
 
-#include "volume/bricks.h"
+#include "volume/measurement.h"
 
 namespace streetform {
 
 class Region {
  public:
-  explicit Region(const CoordIndex& measured_bricks);
+  explicit Region(const Measurements& measurements);
 
   // Known before anything is allocated for them.
   int64_t brick_count() const;
   Grid grid() const;
+  // Whether a brick is the lowest of its column, and the measurement that sets that depth was
+  // seen from above. It is then likely to lie underground.
+  bool is_floor(const Coord& brick) const;
 
  private:
   struct Span {
     int low, high;
+    bool floor;
   };
   struct Columns {
     CoordIndex index;

@@ -11,6 +11,7 @@ namespace streetform {
 
 enum class Stop {
   kSettled,    // the energy stopped falling; no gap was asked for
+  kUnsettled,  // it was still moving at the limit on steps
   kCertified,  // the gap that was asked for is reached
   kStalled,    // the gap stopped closing before that
   kMemory,     // certifying needs more memory than there is
@@ -29,7 +30,8 @@ struct Solution {
   Stop stop;
 };
 
-Solution solve(const Grid& grid, const Unary& unary, const Prior& prior,
+// Stops when the energy is likely to be within the share `tolerance` of the minimum.
+Solution solve(const Grid& grid, const Unary& unary, const Prior& prior, double tolerance,
                const std::optional<Certify>& certify);
 
 // What a bound needs: every label in every brick.

@@ -6,7 +6,7 @@
 namespace streetform {
 namespace {
 
-constexpr float kRadius = 3;         // voxels, of the falloff that weighs nearby measurements
+constexpr float kRadius = 3;           // voxels, of the falloff that weighs nearby measurements
 constexpr float kLeastSupport = 0.3f;  // the weight of one frame's point about 1.1 voxels away
 constexpr float kFacingAway = -0.3f;   // the cosine below which a sensor saw the other side
 
@@ -23,7 +23,8 @@ struct Witnesses {
   float facing = 0, votes = 0, agreeing = 0, colored = 0;
   Vector3f color = Vector3f::Zero();
 
-  Witnesses(const Measurements& measurements, const Coord& origin, const FittedVertex& vertex, int label) {
+  Witnesses(const Measurements& measurements, const Coord& origin, const FittedVertex& vertex,
+            int label) {
     for_nearby(measurements, origin, vertex.position,
                [&](const Measurement& cell, const Vector3f&, const Vector3f& mean) {
                  const float distance2 = (mean - vertex.position).squaredNorm();
@@ -77,7 +78,8 @@ Surface extract_surface(const VolumeView& volume, const Measurements& measuremen
   const std::vector<FittedVertex> fitted = fit(boundary, visible, measurements);
 
   Surface surface;
-  measurements.for_each([&](const Coord&, const Measurement& cell) { surface.has_images |= cell.colored > 0; });
+  measurements.for_each(
+      [&](const Coord&, const Measurement& cell) { surface.has_images |= cell.colored > 0; });
   surface.faces = std::move(boundary.faces);
   surface.vertices.resize(count), surface.labels.resize(count), surface.observed.resize(count);
   surface.confidence.resize(count), surface.colors.resize(count);
@@ -91,7 +93,8 @@ Surface extract_surface(const VolumeView& volume, const Measurements& measuremen
     surface.confidence[v] = volume.shares[at] / 255.f * witnesses.confidence();
     surface.colors[v] = palette[label];
     for (int channel = 0; channel < 3 && surface.observed[v] && witnesses.colored > 0; ++channel)
-      surface.colors[v][channel] = uint8_t(std::min(255.f, witnesses.color[channel] / witnesses.colored + 0.5f));
+      surface.colors[v][channel] =
+          uint8_t(std::min(255.f, witnesses.color[channel] / witnesses.colored + 0.5f));
   });
   return surface;
 }

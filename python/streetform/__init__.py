@@ -5,7 +5,27 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from streetform.classes import ClassSet as ClassSet
+    from streetform.classes import load_classes as load_classes
+    from streetform.classes import load_prior as load_prior
     from streetform.errors import InputError as InputError
+    from streetform.frames import DepthFrame as DepthFrame
+    from streetform.frames import LidarScan as LidarScan
+    from streetform.io.readers import read_frames as read_frames
+    from streetform.mesh import Mesh as Mesh
+    from streetform.model import FREE as FREE
+    from streetform.model import OUTSIDE as OUTSIDE
+    from streetform.model import Model as Model
+    from streetform.model import Voxels as Voxels
+    from streetform.model import load as load
+    from streetform.prior import Cap as Cap
+    from streetform.prior import Isotropic as Isotropic
+    from streetform.prior import Segment as Segment
+    from streetform.prior import SurfacePrior as SurfacePrior
+    from streetform.simulation.drive import simulate_drive as simulate_drive
+    from streetform.volume.reconstruct import reconstruct as reconstruct
+    from streetform.volume.solver import GapWarning as GapWarning
+    from streetform.volume.solver import Solution as Solution
+    from streetform.volume.solver import solve as solve
 
 # Each name is imported on first use, which keeps `import streetform` and `--help` quick.
 _EXPORTS = {
@@ -16,6 +36,7 @@ _EXPORTS = {
     "mesh": ["Mesh"],
     "model": ["FREE", "OUTSIDE", "Model", "Voxels", "load"],
     "prior": ["Cap", "Isotropic", "Segment", "SurfacePrior"],
+    "simulation.drive": ["simulate_drive"],
     "volume.solver": ["GapWarning", "Solution", "solve"],
     "volume.reconstruct": ["reconstruct"],
 }

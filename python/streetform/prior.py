@@ -70,7 +70,7 @@ class SurfacePrior:
         self,
         labels: Sequence[str],
         pairs: Mapping[tuple[str, str], Shape] | None = None,
-        default: Shape = Isotropic(cost=1.0),  # noqa: B008 (frozen)
+        default: Shape = Isotropic(cost=1.0),
     ) -> None:
         self.labels = tuple(labels)
         self.pairs = dict(pairs or {})

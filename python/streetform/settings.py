@@ -1,4 +1,4 @@
-"""The settings of a reconstruction, with their defaults. They are saved with each model."""
+"""The settings of a reconstruction. They are saved with each model."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ _AXES |= {f"-{name}": (-x, -y, -z) for name, (x, y, z) in _AXES.items()}
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    voxel_size: FiniteFloat = Field(default=0.2, gt=0)
+    voxel_size: FiniteFloat = Field(gt=0)
     """The side of a voxel, in metres. Every other length follows from it."""
-    up: tuple[FiniteFloat, FiniteFloat, FiniteFloat] = (0.0, 0.0, 1.0)
+    up: tuple[FiniteFloat, FiniteFloat, FiniteFloat]
     """The direction opposite to gravity, in the world's frame."""
 
     @field_validator("up", mode="before")
@@ -38,6 +38,3 @@ class Settings(BaseModel):
         x, y = (up[1] / sine, -up[0] / sine) if sine > 0 else (1.0, 0.0)
         cross = np.array([[0, 0, y], [0, 0, -x], [-y, x, 0]])
         return np.asarray(np.eye(3) + sine * cross + (1 - up[2]) * cross @ cross, np.float64)
-
-
-DEFAULTS = Settings()

@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, ConfigDict
 
+from streetform import _core
+
 
 class Summary(BaseModel):
     """Counts of frames, and of points or pixels."""
@@ -19,6 +21,19 @@ class Summary(BaseModel):
     sky: int = 0
     unknown_ids: dict[int, int] = {}
     """How often each id that the class set lacks occurred. Such points give geometry only."""
+
+    def notes(self) -> list[str]:
+        """A sentence on each part of the input that was left out against expectation."""
+        unknown = ", ".join(f"{id_} ({count:,} points)" for id_, count in self.unknown_ids.items())
+        candidates = {
+            f"{self.skipped_frames} frames were skipped, because their poses are not finite": (
+                self.skipped_frames
+            ),
+            f"{self.out_of_range:,} points were over {_core.LONGEST_RAY:.0f} voxels from their "
+            "sensor; a larger voxel size reaches further": self.out_of_range,
+            f"ids that the class set lacks gave geometry but no class: {unknown}": len(unknown),
+        }
+        return [note for note, count in candidates.items() if count]
 
     def __str__(self) -> str:
         read = self.used + self.invalid + self.out_of_range + self.moving + self.sky

@@ -9,7 +9,6 @@ namespace {
 template <int N>
 struct Brick : BrickView {
   static constexpr int kRoom = N ? N : kMaxLabels;
-  // Between two labels no transition can exceed its source, so q is zero.
   static constexpr bool kHasQ = N != 2;
   using PerAxis = Vec[kRoom][3];
 

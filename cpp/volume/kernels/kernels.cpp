@@ -17,7 +17,7 @@ double energy(const BrickView& view, const CostTable& table, float scale) {
 }
 
 double bound(const BrickView& view, const CostTable& table) {
-  return dual_bound(Brick<0>{view}, table);
+  return with_brick(view, [&](const auto& brick) { return dual_bound(brick, table); });
 }
 
 uint64_t above(const float* row, float threshold) {

@@ -32,8 +32,10 @@ struct Rows {
   int cost, x, ahead, p, q, y, count;  // `ahead` is the extrapolated x; p, q and y have 3 axes
 };
 
+// Between two labels no transition can exceed its source, so such a brick has no q.
 static constexpr Rows rows_for(int n) {
-  return {0, n, 2 * n, 3 * n, 6 * n, 9 * n, 9 * n + 3 * n * (n - 1) / 2};
+  const int y = n == 2 ? 6 * n : 9 * n;
+  return {0, n, 2 * n, 3 * n, 6 * n, y, y + 3 * n * (n - 1) / 2};
 }
 
 // One label of a brick, and its rows in the six bricks around.

@@ -4,17 +4,16 @@
 #include "volume/kernels/brick.h"
 
 namespace streetform {
-extern float T[32];
 namespace {
 
-#define kRelaxation T[0]
+constexpr float kRelaxation = 1.85f;
 
 // Each coupling of a variable with a multiplier gets a weight w. A variable's step is 1 / sum(w)
 // and a multiplier's 1 / sum(1 / w), which keeps the preconditioned operator's norm below 1.
 // The weight of x with p is `scale`; the others are relative to it.
-#define kWeightXQ T[1]
-#define kWeightYP T[2]
-#define kWeightYQ T[3]
+constexpr float kWeightXQ = 0.2f;
+constexpr float kWeightYP = 0.7f;
+constexpr float kWeightYQ = 0.25f;
 
 SF_INLINE float x_step(float scale) { return 1 / (scale * (6 + 3 * kWeightXQ)); }
 SF_INLINE float y_step(float scale) { return 1 / (scale * (2 * kWeightYP + kWeightYQ)); }
@@ -44,14 +43,14 @@ SF_INLINE void project_on_simplex(Vec* v, int n) {
 template <int N>
 float primal_step(const Brick<N>& brick, float scale) {
   const int n = brick.n();
-  const float step = x_step(scale), relax = kRelaxation;
+  const float step = x_step(scale);
   Vec moved{};
   for (int at = 0; at < kVoxels; at += kLanes) {
     Vec before[brick.kRoom], after[brick.kRoom];
     int i = 0;
     do {
       const Vec x = load(brick.x(i) + at);
-      before[i] = x + (relax - 1) * (load(brick.ahead(i) + at) - x);
+      before[i] = x + (kRelaxation - 1) * (load(brick.ahead(i) + at) - x);
       after[i] = before[i] - step * brick.slope(i, at);
     } while (++i < n);
     project_on_simplex(after, n);
@@ -69,7 +68,7 @@ float primal_step(const Brick<N>& brick, float scale) {
 template <int N>
 float dual_step(const Brick<N>& brick, const CostTable& table, float scale) {
   const int n = brick.n();
-  const float step = y_step(scale), relax = kRelaxation;
+  const float step = y_step(scale);
   const float step_p = p_step(scale, n), step_q = q_step(scale, n);
   Vec moved{};
   for (int at = 0; at < kVoxels; at += kLanes) {
@@ -92,7 +91,7 @@ float dual_step(const Brick<N>& brick, const CostTable& table, float scale) {
         for (int k = 0; k < 3; ++k) {
           const Vec change = after[k] - before[k], ahead = after[k] + change;
           const Vec forward = 2 * positive(after[k]) - positive(before[k]);
-          store(brick.y(pair, k) + at, before[k] + relax * change);
+          store(brick.y(pair, k) + at, before[k] + kRelaxation * change);
           imbalance[i][k] += ahead, imbalance[j][k] -= ahead;
           excess[i][k] += forward, excess[j][k] += forward - ahead;
         }
@@ -100,10 +99,10 @@ float dual_step(const Brick<N>& brick, const CostTable& table, float scale) {
     for (int i = 0; i < n; ++i)
       for (int k = 0; k < 3; ++k) {
         const Vec change = masked(imbalance[i][k], brick.edges[k], at);
-        store(brick.p(i, k) + at, p[i][k] + (relax * step_p) * change);
+        store(brick.p(i, k) + at, p[i][k] + (kRelaxation * step_p) * change);
         moved += change * change;
         if (brick.kHasQ) {
-          const Vec raised = positive(q[i][k] + (relax * step_q) * excess[i][k]);
+          const Vec raised = positive(q[i][k] + (kRelaxation * step_q) * excess[i][k]);
           store(brick.q(i, k) + at, masked(raised, brick.edges[k], at));
         }
       }

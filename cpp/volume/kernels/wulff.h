@@ -39,7 +39,8 @@ SF_INLINE void shrink(const PairCost& cost, float step, const Vec (&rise)[3], co
                       Vec (&v)[3]) {
   for (int k = 0; k < 3; ++k) {
     const float segment = k == 2 ? cost.segment : 0;
-    v[k] = positive(v[k] - step * (rise[k] + segment)) - positive(-v[k] - step * (fall[k] + segment));
+    v[k] =
+        positive(v[k] - step * (rise[k] + segment)) - positive(-v[k] - step * (fall[k] + segment));
   }
   if (cost.radius != 0) {
     const float sign = cost.height > 0 ? 1 : -1, radius = step * cost.radius;
@@ -47,11 +48,13 @@ SF_INLINE void shrink(const PairCost& cost, float step, const Vec (&rise)[3], co
     const Vec side2 = v[0] * v[0] + v[1] * v[1], up = sign * v[2], lifted = up + drop;
     const Ints above = up > 0, steep = lifted * lifted * (radius * radius) >= side2 * (drop * drop);
     const Vec z = above ? (steep ? lifted : Vec{}) : up;
-    const Vec kept = outside_ball(side2 + z * z, (above & steep) ? splat(drop + height) : splat(radius));
+    const Vec kept =
+        outside_ball(side2 + z * z, (above & steep) ? splat(drop + height) : splat(radius));
     v[0] *= kept, v[1] *= kept;
     v[2] = sign * ((above & ~steep) ? up : kept * z);
   }
-  const Vec kept = outside_ball(v[0] * v[0] + v[1] * v[1] + v[2] * v[2], splat(step * cost.isotropic));
+  const Vec kept =
+      outside_ball(v[0] * v[0] + v[1] * v[1] + v[2] * v[2], splat(step * cost.isotropic));
   for (int k = 0; k < 3; ++k) v[k] *= kept;
 }
 

@@ -27,7 +27,9 @@ _CONTENTS = re.compile("data-[0-9a-f]{16}")
 _CHUNK_BYTES = 1 << 22
 
 
-def write_store(path: Path, description: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> None:
+def write_store(
+    path: Path, description: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]
+) -> None:
     require_replaceable(path)
     name = f"data-{secrets.token_hex(8)}"
     attributes = {"format": FORMAT, "version": FORMAT_VERSION, "contents": name, **description}
@@ -57,7 +59,9 @@ def require_replaceable(path: Path) -> None:
 def read_store(path: Path) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
     attributes = _attributes(path)
     if not attributes:
-        raise InputError(f"{path}: is not a streetform model" if path.exists() else f"{path}: not found")
+        raise InputError(
+            f"{path}: is not a streetform model" if path.exists() else f"{path}: not found"
+        )
     if (version := attributes.get("version")) != FORMAT_VERSION:
         raise InputError(
             f"{path}: has format version {version}, but this streetform reads version "

@@ -48,7 +48,9 @@ class Volume:
         brick, *offset = np.nonzero(self.labels.reshape(-1, *_BRICK))
         return SIDE * self.bricks[brick] + np.column_stack(offset)
 
-    def dense(self, ids: NDArray[np.int32], outside: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    def dense(
+        self, ids: NDArray[np.int32], outside: int
+    ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """`ids[label]` over the bounding box, and that box's lowest voxel."""
         low = self.bricks.min(axis=0)
         x, y, z = (self.bricks.max(axis=0) - low + 1).tolist()

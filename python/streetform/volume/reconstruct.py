@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import ValidationError
 
-from streetform import _core
+from streetform import _core, defaults
 from streetform.classes import ClassSet, load_classes, load_prior
 from streetform.errors import InputError
 from streetform.frames import DepthFrame, Frame, LidarScan
@@ -21,7 +21,7 @@ from streetform.memory import available_bytes
 from streetform.model import Model
 from streetform.prior import SurfacePrior
 from streetform.progress import Progress, silent
-from streetform.settings import DEFAULTS, Settings
+from streetform.settings import Settings
 from streetform.summary import Summary
 from streetform.volume.arrays import Volume
 from streetform.volume.solver import cost_table
@@ -32,11 +32,11 @@ _BYTES_PER_VOXEL = 100
 
 def reconstruct(
     frames: Iterable[Frame],
-    voxel_size: float = DEFAULTS.voxel_size,
+    voxel_size: float = defaults.VOXEL_SIZE,
     *,
     classes: ClassSet | str | Path | None = None,
     prior: SurfacePrior | str | Path | None = None,
-    up: str | Sequence[float] = DEFAULTS.up,
+    up: str | Sequence[float] = defaults.UP,
     progress: Progress = silent,
 ) -> Model:
     """Build a labelled model. `frames` is read once, one frame at a time.
@@ -68,7 +68,9 @@ def reconstruct(
     _require_memory(region.voxels * _BYTES_PER_VOXEL, available_bytes(), settings)
     progress("solving", None)
     solved = evidence.label(region, cost_table(surface_prior), partial(progress, "solving"))
-    return Model(settings, class_set, surface_prior, summary, Volume(*solved, *evidence.measurements()))
+    return Model(
+        settings, class_set, surface_prior, summary, Volume(*solved, *evidence.measurements())
+    )
 
 
 def _checked(frames: Iterable[Frame], labels_known: bool) -> Iterator[Frame]:
@@ -119,7 +121,9 @@ def _gather(
             continue
         rays = frame.rays(classes)
         pose = grid_from_world @ frame.pose
-        counts.update(evidence.add(rays.points, rays.labels, rays.support, rays.colors, pose), frames=1)
+        counts.update(
+            evidence.add(rays.points, rays.labels, rays.support, rays.colors, pose), frames=1
+        )
         unknown.update(rays.unknown)
         if evidence.bytes > memory:
             _require_memory(evidence.bytes * max(expected / (done + 1), 1), memory, settings)

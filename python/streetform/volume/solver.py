@@ -36,6 +36,7 @@ class Solution:
         """Whether a gap was asked for and reached."""
         self.message = {
             "settled": "the energy stopped falling",
+            "unsettled": "the limit on steps was reached; ask for a gap to go on",
             "certified": f"certified to a gap of {self.gap:.2g}",
             "stalled": f"the gap stopped closing at {self.gap:.2g}: single precision or the "
             "spread of the costs allows no better",

@@ -1,19 +1,18 @@
-#include "volume/planes.h"
+#include "volume/normals.h"
 
 #include <Eigen/Eigenvalues>
 
 #include "volume/parallel.h"
-#include "volume/tune.h"
 
 namespace streetform {
 namespace {
 
-float kLeastWidth, kRoughest;
+constexpr float kLeastWidth = 0.1f;  // the variance across a plane's narrow side, in cubes squared
+constexpr float kRoughest = 0.3f;    // the variance off a plane, over that across it
 
 }  // namespace
 
-PlaneFitter::PlaneFitter(const Measurements& measurements) {
-  kLeastWidth = tune("WIDTH", 0.1), kRoughest = tune("ROUGH", 0.3);
+Normals::Normals(const Measurements& measurements) {
   parallel_for(kScales, 1, [&](int scale) {
     measurements.for_each([&](const Coord& voxel, const Measurement& cell) {
       const Coord cube = shifted(voxel, scale), offset = voxel - cube * (1 << scale);
@@ -22,8 +21,10 @@ PlaneFitter::PlaneFitter(const Measurements& measurements) {
   });
 }
 
-Plane PlaneFitter::fit(const Coord& voxel, const Measurement& measurement) const {
-  const Vector3f view = measurement.view.normalized();
+// A sparse LiDAR leaves lines of points, so the neighbourhood grows until it spans a plane.
+Vector3f Normals::at(const Coord& voxel, const Measurement& measurement) const {
+  // Opposite views can cancel.
+  const Vector3f view = (measurement.view + Vector3f(0, 0, 1e-4f)).normalized();
   for (int scale = 0; scale < kScales; ++scale) {
     const int side = 1 << scale;
     const Coord centre = shifted(voxel, scale);
@@ -36,10 +37,10 @@ Plane PlaneFitter::fit(const Coord& voxel, const Measurement& measurement) const
     if (variances[1] < kLeastWidth * side * side) continue;
     const Vector3f normal = axes.eigenvectors().col(0);
     const float flatness = std::clamp(1 - variances[0] / variances[1] / kRoughest, 0.f, 1.f);
-    return {scale == 0 ? around.mean() : measurement.points.mean(),
-            normal.dot(view) < 0 ? Vector3f(-normal) : normal, flatness};
+    return (std::copysign(flatness, normal.dot(view)) * normal + (1 - flatness) * view)
+        .normalized();
   }
-  return {measurement.points.mean(), view, 0};
+  return view;
 }
 
 }  // namespace streetform

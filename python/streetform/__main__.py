@@ -1,0 +1,3 @@
+from streetform.cli import main
+
+main()

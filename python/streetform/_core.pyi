@@ -1,0 +1,70 @@
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, TypeAlias, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Watch: TypeAlias = Callable[[float], None] | None
+_Bytes: TypeAlias = NDArray[np.uint8]
+_Floats: TypeAlias = NDArray[np.float32]
+_Ints: TypeAlias = NDArray[np.int32]
+
+LONGEST_RAY: float
+MEASUREMENT_FLOATS: int
+
+def instruction_set() -> str: ...
+def support(cost: Sequence[float], normal: Sequence[float], /) -> float: ...
+def project(cost: Sequence[float], point: Sequence[float], /) -> list[float]: ...
+def solve(
+    unary: NDArray[Any], table: _Floats, gap: float | None, memory: float, watch: _Watch, /
+) -> Solution: ...
+
+@final
+class Solution:
+    energy: float
+    lower_bound: float
+    floor: float
+    steps: int
+    bytes_to_certify: float
+    stop: Literal["settled", "unsettled", "certified", "stalled", "memory"]
+    def indicator(self) -> _Floats: ...
+    def labels(self) -> _Bytes: ...
+
+@final
+class Region:
+    voxels: int
+
+@final
+class Evidence:
+    bytes: int
+    def __init__(self, voxel_size: float, /) -> None: ...
+    def add(
+        self,
+        points: _Floats,
+        labels: _Bytes,
+        support: _Floats | None,
+        colors: _Bytes | None,
+        grid_from_sensor: NDArray[np.float64],
+        /,
+    ) -> dict[str, int]: ...
+    def measurements(self) -> tuple[_Ints, _Floats]: ...
+    def region(self) -> Region: ...
+    def label(
+        self, region: Region, table: _Floats, watch: _Watch, /
+    ) -> tuple[_Ints, _Bytes, _Bytes, _Bytes]: ...
+
+@final
+class Grid:
+    def __init__(self, bricks: _Ints, /) -> None: ...
+    def locate(self, voxels: _Ints, /) -> NDArray[np.int64]: ...
+    def surface(
+        self,
+        labels: _Bytes,
+        shares: _Bytes,
+        measured_voxels: _Ints,
+        measurements: _Floats,
+        palette: _Bytes,
+        only: int | None,
+        watch: _Watch,
+        /,
+    ) -> tuple[NDArray[np.float64], _Ints, _Bytes, _Floats, _Bytes, _Bytes, bool]: ...

@@ -1,0 +1,28 @@
+"""The `streetform` command. Each command imports what it needs, so that `--help` is quick."""
+
+import typer
+
+from streetform.cli.demo import demo
+from streetform.cli.reconstruct import reconstruct
+from streetform.errors import InputError
+
+app = typer.Typer(
+    help="Complete, labelled 3D models from posed depth or LiDAR and noisy class scores.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(demo)
+app.command()(reconstruct)
+
+
+def main() -> None:
+    try:
+        app(prog_name="streetform")
+    except (InputError, OSError) as error:
+        typer.echo(f"error: {error}", err=True)
+        raise SystemExit(1) from error
+    except MemoryError as error:
+        typer.echo("error: out of memory; a larger --voxel-size needs less", err=True)
+        raise SystemExit(1) from error

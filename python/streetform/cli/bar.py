@@ -1,0 +1,31 @@
+"""Draws the library's progress reports."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich import progress as bars
+from rich.console import Console
+
+from streetform.progress import Progress
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on standard error, if that is a terminal."""
+    console = Console(stderr=True)
+    columns = (bars.TextColumn("{task.description:8}"), bars.BarColumn(), bars.TimeElapsedColumn())
+    display = bars.Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    )
+    stages: dict[str, bars.TaskID] = {}
+
+    def show(stage: str, share: float | None) -> None:
+        if stage not in stages:
+            for earlier in stages.values():
+                display.update(earlier, total=1, completed=1)
+            stages[stage] = display.add_task(stage, total=None)
+        if share is not None:
+            display.update(stages[stage], total=1, completed=share)
+
+    with display:
+        yield show

@@ -1,0 +1,4 @@
+"""The default settings. They stand apart from `Settings` so that `--help` imports nothing heavy."""
+
+VOXEL_SIZE = 0.15
+UP = "z"

@@ -1,0 +1,71 @@
+"""report.html: one offline page that shows a model from above, and what became of the input."""
+
+import base64
+import io
+from html import escape
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from streetform.io.atomic import replacing
+from streetform.mesh import Mesh
+from streetform.model import Model
+
+_MOST_PIXELS = 1600  # along the map's longer side
+_STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
+img { width: 100%; max-height: 80vh; object-fit: contain; image-rendering: pixelated }
+td, th { padding: .1rem 1.5rem .1rem 0; text-align: right }
+td:first-child, th:first-child { text-align: left }
+i { display: inline-block; width: .9em; height: .9em; margin-right: .5em }
+"""
+
+
+def write_report(path: Path, model: Model, mesh: Mesh) -> None:
+    notes = "".join(f"<li>{escape(note)}</li>" for note in model.summary.notes())
+    settings = ", ".join(f"{name} {value}" for name, value in model.settings)
+    page = f"""<!doctype html>
+<html lang="en"><meta charset="utf-8"><title>streetform model</title><style>{_STYLE}</style>
+<h1>streetform model</h1>
+<p>{model.summary}.</p><ul>{notes}</ul>
+<p>{len(mesh.faces):,} triangles. Settings: {settings}.</p>
+{_map(model, mesh) if len(mesh.vertices) else ""}
+<table><tr><th>Class<th>Id<th>Vertices<th>Observed{_class_rows(model, mesh)}</table>
+</html>
+"""
+    with replacing(path) as partial:
+        partial.write_text(page, encoding="utf-8")
+
+
+def _map(model: Model, mesh: Mesh) -> str:
+    """The highest vertex over each pixel."""
+    x, y, z = model.settings.grid_from_world() @ mesh.vertices.T
+    pixel = max(1.5 * model.settings.voxel_size, max(np.ptp(x), np.ptp(y)) / _MOST_PIXELS)
+    rows, columns = ((y.max() - y) / pixel).astype(int), ((x - x.min()) / pixel).astype(int)
+    top = np.full((rows.max() + 1, columns.max() + 1), -np.inf)
+    np.maximum.at(top, (rows, columns), z)
+    seen = z == top[rows, columns]
+    colors = mesh.class_colors[seen]
+    image = np.full((*top.shape, 3), 255, np.uint8)
+    image[rows[seen], columns[seen]] = np.where(
+        mesh.observed[seen, None], colors, 128 + colors // 2
+    )
+    png = io.BytesIO()
+    Image.fromarray(image).save(png, "png", compress_level=3)
+    return (
+        f'<img alt="The model from above" src="data:image/png;base64,'
+        f'{base64.b64encode(png.getvalue()).decode()}">'
+        f"<p>From above, {np.ptp(x):.1f} m by {np.ptp(y):.1f} m. Pale surface is inferred.</p>"
+    )
+
+
+def _class_rows(model: Model, mesh: Mesh) -> str:
+    classes, rows = model.classes, ""
+    for name, id_, color in zip(classes.names, classes.ids, classes.colors, strict=True):
+        if (observed := mesh.observed[mesh.labels == id_]).size:
+            rows += (
+                f'\n<tr><td><i style="background:#{color.tobytes().hex()}"></i>{escape(name)}'
+                f"<td>{id_}<td>{observed.size:,}<td>{observed.mean():.0%}"
+            )
+    return rows

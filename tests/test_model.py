@@ -1,0 +1,145 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import trimesh
+import zarr
+
+import streetform as sf
+from scenes import BUILDING, GROUND, depth_frames
+
+
+@pytest.fixture(scope="module")
+def model():
+    move = np.eye(4)
+    move[:3, 3] = OFFSET
+    return sf.reconstruct(depth_frames(move=move), 0.2, classes="urban")
+
+
+@pytest.fixture(scope="module")
+def other():
+    return sf.reconstruct(depth_frames(), 0.4, classes="urban")
+
+
+OFFSET = np.array([456_000.0, -5_428_000, 0])
+
+
+def assert_same(a, b):
+    assert (a.settings, a.classes, a.summary) == (b.settings, b.classes, b.summary)
+    assert a.prior.all_pairs() == b.prior.all_pairs()
+    np.testing.assert_equal(vars(a.volume), vars(b.volume))
+    np.testing.assert_equal(vars(a.mesh()), vars(b.mesh()))
+
+
+def test_point_queries(model):
+    points = [[2, 0, 1], [2, 0, -0.5], [4.15, 0, 1.5], [2, 0, 90], [1e30, 0, 0]]
+    labels, share, observed = model.query(OFFSET + points)
+    assert labels.tolist() == [sf.FREE, GROUND, BUILDING, sf.OUTSIDE, sf.OUTSIDE]
+    assert share.tolist() == [1, 1, 1, 0, 0]
+    assert observed.tolist() == [True, False, True, False, False]
+    assert model.query(np.zeros((2, 5, 3))).labels.shape == (2, 5)
+
+
+@pytest.mark.parametrize(("points", "message"), [([1, 2], "shape"), ([0, np.nan, 0], "NaN")])
+def test_bad_queries_are_refused(model, points, message):
+    with pytest.raises(sf.InputError, match=message):
+        model.query(points)
+
+
+def test_arrays_agree_with_queries(model):
+    labels, world_from_index = model.to_array()
+    index = np.stack([*np.indices(labels.shape), np.ones(labels.shape)], axis=-1)
+    assert (model.query(index @ world_from_index[:3].T).labels == labels).all()
+    centres, voxels = model.solid_voxels()
+    assert len(centres) == (labels >= 0).sum()
+    assert voxels.labels.min() >= 0
+
+
+def test_a_saved_model_comes_back_whole(model, other, tmp_path):
+    path = tmp_path / "deep" / "model.zarr"
+    other.save(path)
+    model.save(path)
+    assert_same(sf.load(path), model)
+    root = zarr.open_group(path, mode="r")
+    assert root.attrs["version"] == 1
+    assert list(root) == [root.attrs["contents"]]
+    assert (root[root.attrs["contents"]]["labels"][:] == model.volume.labels).all()
+
+
+def test_a_model_of_format_version_1_opens():
+    model = sf.load(Path(__file__).parent / "data" / "version-1.zarr")
+    assert model.query([[4.3, 0, 1.5], [2, 0, -0.3], [2, 0, 1]]).labels.tolist() == [2, 1, sf.FREE]
+    mesh = model.mesh()
+    floor = np.linalg.norm(mesh.vertices - (1, 0, 0), axis=1) < 1
+    assert mesh.vertices[floor, 2] == pytest.approx(0.037, abs=0.02)
+
+
+@pytest.mark.parametrize("failing", ["zarr.Group.create_array", "pathlib.Path.replace"])
+def test_a_failed_save_leaves_the_earlier_model(model, other, tmp_path, monkeypatch, failing):
+    def disk_full(*arguments, **options):
+        raise OSError("No space left on device")
+
+    other.save(tmp_path)
+    before = sorted(tmp_path.iterdir())
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr(failing, disk_full)
+        model.save(tmp_path)
+    assert_same(sf.load(tmp_path), other)
+    assert sorted(tmp_path.iterdir()) == before
+
+
+def test_the_remains_of_a_killed_save_are_no_model_and_are_replaced(other, tmp_path):
+    other.save(tmp_path)
+    (tmp_path / "zarr.json").unlink()
+    with pytest.raises(sf.InputError, match="not a streetform model"):
+        sf.load(tmp_path)
+    other.save(tmp_path)
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_other_files_are_never_replaced(other, tmp_path):
+    (tmp_path / "thesis.txt").write_text("mine")
+    for path in (tmp_path, tmp_path / "thesis.txt"):
+        with pytest.raises(sf.InputError, match="not replaced"):
+            other.save(path)
+    assert [entry.read_text() for entry in tmp_path.iterdir()] == ["mine"]
+
+
+def test_a_later_format_is_refused(other, tmp_path):
+    other.save(tmp_path)
+    root = json.loads((tmp_path / "zarr.json").read_text())
+    root["attributes"]["version"] = 2
+    (tmp_path / "zarr.json").write_text(json.dumps(root))
+    with pytest.raises(sf.InputError, match="version 2"):
+        sf.load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda chunk: chunk.unlink(),
+        lambda chunk: chunk.write_bytes(chunk.read_bytes()[:-9]),
+        lambda chunk: shutil.rmtree(chunk.parents[2]),
+    ],
+)
+def test_damage_is_noticed(other, tmp_path, damage):
+    other.save(tmp_path)
+    damage(next(tmp_path.glob("*/labels/c/0/0")))
+    with pytest.raises(sf.InputError, match="damaged"):
+        sf.load(tmp_path)
+
+
+def test_another_reader_gets_the_mesh_at_full_precision(model, tmp_path):
+    mesh = model.mesh()
+    mesh.save(tmp_path / "mesh.ply")
+    read = trimesh.load(tmp_path / "mesh.ply", process=False)
+    properties = read.metadata["_ply_raw"]["vertex"]["data"]
+    assert (read.vertices == mesh.vertices).all()
+    assert (read.faces == mesh.faces).all()
+    assert (read.visual.vertex_colors[:, :3] == mesh.class_colors).all()
+    for name, column in [("label", "labels"), ("confidence",) * 2, ("observed",) * 2]:
+        assert (properties[name].ravel() == getattr(mesh, column)).all()
+    with pytest.raises(sf.InputError, match=r"\.ply"):
+        mesh.save(tmp_path / "mesh.obj")
