@@ -72,7 +72,7 @@ def test_a_model_of_format_version_1_opens():
     model = sf.load(Path(__file__).parent / "data" / "version-1.zarr")
     assert model.query([[4.3, 0, 1.5], [2, 0, -0.3], [2, 0, 1]]).labels.tolist() == [2, 1, sf.FREE]
     mesh = model.mesh()
-    floor = np.linalg.norm(mesh.vertices - (1, 0, 0), axis=1) < 1
+    floor = np.linalg.norm(mesh.vertices - (2.5, 0, 0), axis=1) < 0.6
     assert mesh.vertices[floor, 2] == pytest.approx(0.037, abs=0.02)
 
 

@@ -35,6 +35,14 @@ Needs demanded(const BrickCosts& costs, Labels present, const Prior& prior) {
   return needs;
 }
 
+Labels tolerated(const BrickCosts& costs, Labels present, Labels candidates, const Prior& prior) {
+  const float limit = costs.cheapest(present).sum() + kFacesToPay * prior.scale();
+  for_bits(candidates, [&](int label) {
+    if (costs[label].sum() > limit) candidates &= ~bit(label);
+  });
+  return candidates;
+}
+
 Labels labels_to_hold(const Grid& grid, const std::vector<Needs>& needs, int brick) {
   Labels labels = needs[brick].own;
   for (int axis = 0; axis < 3; ++axis) {

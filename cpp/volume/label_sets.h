@@ -42,6 +42,9 @@ struct Needs {
 // brings back a pole that the coarse levels have lost.
 Needs demanded(const BrickCosts& costs, Labels present, const Prior& prior);
 
+// The `candidates` that the data hardly speaks against, beside the labels that are `present`.
+Labels tolerated(const BrickCosts& costs, Labels present, Labels candidates, const Prior& prior);
+
 Labels labels_to_hold(const Grid& grid, const std::vector<Needs>& needs, int brick);
 
 // The voxels of a brick that may not take a label that it holds.

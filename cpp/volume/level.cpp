@@ -51,20 +51,23 @@ Needs needs_of(Labels labels, Voxels inside, Shares shares) {
 
 }  // namespace
 
-Level::Level(const Grid& grid, const Unary& unary, const Prior& prior, const Level* coarse)
+Level::Level(const Grid& grid, const Unary& unary, const Prior& prior, const Level* coarse,
+             bool roomy)
     : grid_(grid),
       unary_(unary),
       prior_(prior),
       held_(grid.size()),
       bricks_(grid.size()),
       needs_(grid.size()),
-      lingering_(grid.size()) {
+      lingering_(grid.size()),
+      standing_(grid.size()) {
   if (!coarse) {
     hold(std::vector(grid.size(), prior.all()), [&](int, BrickState& state) {
       for_bits(prior.all(), [&](int i) { state.ahead(i) = state.x(i) = 1.f / prior.labels(); });
     });
     return;
   }
+  const std::vector<Labels> nearby = roomy ? coarse->labels_around() : std::vector<Labels>{};
   parallel_for(grid.size(), 64, [&](int brick) {
     const int parent = coarse->grid_.find(grid.parent(brick));
     const BrickState* source = coarse->bricks_[parent].state.get();
@@ -75,6 +78,7 @@ Level::Level(const Grid& grid, const Unary& unary, const Prior& prior, const Lev
     unary.read(brick, costs);
     lingering_[brick] = demanded(costs, needs_[brick].own, prior);
     lingering_[brick] |= needs_[brick];
+    if (roomy) standing_[brick] = tolerated(costs, needs_[brick].own, nearby[parent], prior);
   });
   hold(wanted_labels(), [&](int brick, BrickState& state) {
     const int parent = coarse->grid_.find(grid.parent(brick));
@@ -154,8 +158,21 @@ void Level::link(int brick) {
 
 std::vector<Labels> Level::wanted_labels() const {
   std::vector<Labels> labels(grid_.size());
-  parallel_for(grid_.size(), 1024,
-               [&](int brick) { labels[brick] = labels_to_hold(grid_, lingering_, brick); });
+  parallel_for(grid_.size(), 1024, [&](int brick) {
+    labels[brick] = standing_[brick] | labels_to_hold(grid_, lingering_, brick);
+  });
+  return labels;
+}
+
+// For each brick, the labels in it and in the six next to it.
+std::vector<Labels> Level::labels_around() const {
+  std::vector<Labels> labels(grid_.size());
+  for (int brick = 0; brick < grid_.size(); ++brick) {
+    labels[brick] = needs_[brick].own;
+    for (int axis = 0; axis < 3; ++axis)
+      for (const int other : {grid_.next(brick, axis), grid_.previous(brick, axis)})
+        if (other >= 0) labels[brick] |= needs_[other].own;
+  }
   return labels;
 }
 

@@ -14,7 +14,10 @@ namespace streetform {
 class Level {
  public:
   // Starts from the solution on `grid.coarser()`; without one, undecided between all labels.
-  Level(const Grid& grid, const Unary& unary, const Prior& prior, const Level* coarse);
+  //
+  // An unobserved region may be cheaper under another label as a whole, though no erosion from its
+  // rim pays. If `roomy`, such bricks keep the labels from far around, so that it can fade over.
+  Level(const Grid& grid, const Unary& unary, const Prior& prior, const Level* coarse, bool roomy);
 
   // `balance` > 1 shortens the primal steps and lengthens the dual ones. A brick rests while it
   // and its neighbours move less than `calm`.
@@ -44,6 +47,7 @@ class Level {
   void hold(const std::vector<Labels>& labels, Start start);
   void change_labels(const std::vector<Labels>& labels);
   std::vector<Labels> wanted_labels() const;
+  std::vector<Labels> labels_around() const;
   void load_costs(int brick);
   void link(int brick);
   std::vector<int> awake_bricks(float calm) const;
@@ -55,6 +59,7 @@ class Level {
   std::vector<Brick> bricks_;
   std::vector<Needs> needs_;      // by the labels' shares
   std::vector<Needs> lingering_;  // and by the data, or by the shares of late
+  std::vector<Labels> standing_;  // held whatever the needs
   int choices_ = 0;
   float scale_ = 1;
 };

@@ -86,6 +86,9 @@ struct Measurement {
   Vector3f color = Vector3f::Zero();
   float colored = 0;  // the number of points summed in `color`
   Votes votes;
+
+  // Whether the sensors were clearly behind a surface with that normal.
+  bool faces_away_from(const Vector3f& normal) const { return view.dot(normal) < -0.3f * frames; }
 };
 
 constexpr int kMeasurementFloats = 26;

@@ -38,7 +38,7 @@ class Prior {
   std::vector<PairCost> pairs_;
   int labels_;
   Eigen::ArrayXXf typical_;
-  float scale_ = 1;
+  float scale_ = 1e-6f;  // stands in for zero
 };
 
 }  // namespace streetform

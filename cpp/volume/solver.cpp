@@ -81,17 +81,20 @@ std::unique_ptr<Level> descend(const Grid& grid, const Unary& unary, const Prior
                                double tolerance, int depth, Solution& solution) {
   std::unique_ptr<Level> level;
   if (grid.size() == 1 || bytes_to_certify(grid, prior) <= kSmallBytes) {
-    level = std::make_unique<Level>(grid, unary, prior, nullptr);
+    level = std::make_unique<Level>(grid, unary, prior, nullptr, false);
     const bool close =
         close_gap(*level, solution, tolerance / 2, kMostSmallSteps) == Stop::kCertified;
     solution.stop = close ? Stop::kSettled : Stop::kUnsettled;
+    if (depth > 0) level->choose_labels();
     return level;
   }
   {
     const Grid coarse_grid = grid.coarser();
     const SparseUnary coarse_unary = coarsen(unary, grid, coarse_grid);
     const auto coarse = descend(coarse_grid, coarse_unary, prior, tolerance, depth + 1, solution);
-    level = std::make_unique<Level>(grid, unary, prior, coarse.get());
+    // Room gains a per cent or two, and costs the more the finer the level.
+    const bool roomy = depth > (tolerance < 0.01 ? 0 : 1);
+    level = std::make_unique<Level>(grid, unary, prior, coarse.get(), roomy);
   }
   // Coarse steps are cheap, and what they leave undone takes long to do later.
   settle(*level, solution, tolerance / (1 + std::min(depth, 3)), depth);

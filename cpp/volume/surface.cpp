@@ -8,7 +8,6 @@ namespace {
 
 constexpr float kRadius = 3;           // voxels, of the falloff that weighs nearby measurements
 constexpr float kLeastSupport = 0.3f;  // the weight of one frame's point about 1.1 voxels away
-constexpr float kFacingAway = -0.3f;   // the cosine below which a sensor saw the other side
 
 // The bricks of the volume that hold the solid, with the bricks around them to close it in.
 Grid enclosing(const VolumeView& volume, const std::vector<Voxels>& solid) {
@@ -32,7 +31,7 @@ struct Witnesses {
                  cell.votes.for_each([&](int voted, float count) {
                    votes += weight * count, agreeing += voted == label ? weight * count : 0;
                  });
-                 if (cell.view.dot(vertex.normal) < kFacingAway * cell.frames) return;
+                 if (cell.faces_away_from(vertex.normal)) return;
                  facing += weight * cell.frames;
                  const float sharp = weight * weight * weight;
                  color += sharp * cell.color, colored += sharp * cell.colored;

@@ -63,7 +63,8 @@ class SurfacePrior:
     """A shape for each pair of labels. The first label is free space.
 
     A key of `pairs` is (below, above); the order matters only to a `Cap`. Pairs that are not
-    listed get `default`, with the earlier label below. The costs need not obey the triangle inequality.
+    listed get `default`, with the earlier label below. The costs need not obey the
+    triangle inequality.
     """
 
     def __init__(

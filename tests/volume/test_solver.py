@@ -22,8 +22,8 @@ def test_permuting_labels_permutes_the_result(seed, order, shape):
 @pytest.mark.parametrize("count", [2, 20, 64])
 def test_recovers_noisy_regions(count):
     unary, truth = blobs(count, (33, 30, 18), count)
-    assert (unary.argmin(axis=-1) == truth).mean() < 0.93
-    assert (sf.solve(unary, potts(count, 0.3)).labels() == truth).mean() > 0.95
+    wrong = (sf.solve(unary, potts(count, 0.3)).labels() != truth).mean()
+    assert wrong < (unary.argmin(axis=-1) != truth).mean() / 8
 
 
 def test_default_is_near_a_certified_optimum():

@@ -96,7 +96,8 @@ def _prior_for(classes: ClassSet, prior: SurfacePrior | str | Path | None) -> Su
         return load_prior(prior, classes)
     if set(prior.labels) != set(classes.names):
         raise InputError(
-            f"the prior has the labels {list(prior.labels)}, but the classes are {list(classes.names)}"
+            f"the prior has the labels {list(prior.labels)}, "
+            f"but the classes are {list(classes.names)}"
         )
     return SurfacePrior(classes.names, prior.all_pairs())
 
@@ -142,7 +143,7 @@ def _require_memory(needed: float, free: int, settings: Settings) -> None:
         # Memory follows the area of the surfaces; the factor leaves a margin.
         fitting = 1.2 * settings.voxel_size * math.sqrt(needed / max(free, 1))
         raise InputError(
-            f"this scene needs about {needed / 1e9:.1f} GB at a voxel size of "
-            f"{settings.voxel_size:g} m, but {free / 1e9:.1f} GB are free; "
+            f"this scene needs about {needed / 1e9:.3g} GB at a voxel size of "
+            f"{settings.voxel_size:g} m, but {free / 1e9:.3g} GB are free; "
             f"a voxel size of {fitting:.2g} m should fit"
         )
