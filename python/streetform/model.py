@@ -86,7 +86,7 @@ class Model:
         inside, volume = places >= 0, self.volume
         return Voxels(
             np.where(inside, self.classes.ids[volume.labels.take(places)], np.int32(OUTSIDE)),
-            inside * volume.shares.take(places) / np.float32(255),
+            np.divide(inside * volume.shares.take(places), 255, dtype=np.float32),
             inside & (volume.observed.take(places) > 0),
         )
 

@@ -37,7 +37,7 @@ class Volume:
     def check(self, label_count: int) -> None:
         """Raise ValueError unless the arrays fit each other."""
         voxels, measured = (len(self.bricks), SIDE**3), len(self.measured_voxels)
-        expected = [((len(self.bricks), 3), np.int32), *[(voxels, np.uint8)] * 3]
+        expected: list[object] = [((len(self.bricks), 3), np.int32), *[(voxels, np.uint8)] * 3]
         expected += [((measured, 3), np.int32), ((measured, _core.MEASUREMENT_FLOATS), np.float32)]
         if [(array.shape, array.dtype) for array in vars(self).values()] != expected:
             raise ValueError("its arrays have the wrong shapes or types")
@@ -46,7 +46,7 @@ class Volume:
 
     def solid_voxels(self) -> NDArray[np.int64]:
         brick, *offset = np.nonzero(self.labels.reshape(-1, *_BRICK))
-        return SIDE * self.bricks[brick] + np.column_stack(offset)
+        return SIDE * self.bricks[brick].astype(np.int64) + np.column_stack(offset)
 
     def dense(
         self, ids: NDArray[np.int32], outside: int

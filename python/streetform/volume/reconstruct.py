@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -127,7 +126,8 @@ def _gather(
         )
         unknown.update(rays.unknown)
         if evidence.bytes > memory:
-            _require_memory(evidence.bytes * max(expected / (done + 1), 1), memory, settings)
+            so_far = evidence.bytes + evidence.region().voxels * _BYTES_PER_VOXEL
+            _require_memory(so_far * max(expected / (done + 1), 1), memory, settings)
     summary = Summary(**counts, unknown_ids=dict(sorted(unknown.items())))
     if not summary.frames:
         raise InputError(f"none of the {summary.skipped_frames} frames has a finite pose")
@@ -140,8 +140,8 @@ def _gather(
 
 def _require_memory(needed: float, free: int, settings: Settings) -> None:
     if needed > free:
-        # Memory follows the area of the surfaces; the factor leaves a margin.
-        fitting = 1.2 * settings.voxel_size * math.sqrt(needed / max(free, 1))
+        # Memory follows the area of the surfaces, but the margin around them shrinks more slowly.
+        fitting = 1.1 * settings.voxel_size * (needed / max(free, 1)) ** (2 / 3)
         raise InputError(
             f"this scene needs about {needed / 1e9:.3g} GB at a voxel size of "
             f"{settings.voxel_size:g} m, but {free / 1e9:.3g} GB are free; "
