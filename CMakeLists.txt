@@ -24,7 +24,7 @@ if(STREETFORM_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS cpp/bindings/*.cpp cpp/volume/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS cpp/*/*.cpp)
 pybind11_add_module(_core NO_EXTRAS ${sources})
 target_link_libraries(_core PRIVATE OpenMP::OpenMP_CXX)
 

@@ -5,8 +5,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include "volume/parallel.h"
-#include "volume/prior.h"
+#include "common/parallel.h"
 
 namespace streetform {
 
@@ -34,16 +33,10 @@ inline void require_shape(const py::array& array, std::initializer_list<py::ssiz
     throw std::invalid_argument("an array has the wrong shape");
 }
 
-// `table` is (labels, labels, 4), with the fields of PairCost.
-inline Prior to_prior(const Array<float>& table) {
-  require_shape(table, {-1, table.shape(0), 4});
-  const int labels = int(table.shape(0));
-  if (labels < 2 || labels > kMaxLabels) throw std::invalid_argument("needs 2 to 64 labels");
-  const auto* pairs = reinterpret_cast<const PairCost*>(table.data());
-  return Prior({pairs, pairs + labels * labels}, labels);
-}
-
 void bind_solver(py::module_& module);
 void bind_reconstruction(py::module_& module);
+void bind_sampler(py::module_ module);
+void bind_mixture(py::module_ module);
+void bind_junction(py::module_ module);
 
 }  // namespace streetform

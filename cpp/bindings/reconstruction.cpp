@@ -1,5 +1,5 @@
 // From frames to a labelled volume, and from that to a mesh.
-#include "bindings/common.h"
+#include "bindings/prior.h"
 #include "volume/labelling.h"
 #include "volume/surface.h"
 

@@ -1,7 +1,7 @@
 // The solver on dense arrays.
 #include "volume/solver.h"
 
-#include "bindings/common.h"
+#include "bindings/prior.h"
 
 namespace streetform {
 namespace {

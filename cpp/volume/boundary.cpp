@@ -3,7 +3,7 @@
 #include <stdexcept>
 
 #include "volume/cube_cases.h"
-#include "volume/parallel.h"
+#include "common/parallel.h"
 
 namespace streetform {
 namespace {

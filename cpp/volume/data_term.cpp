@@ -2,7 +2,7 @@
 #include "volume/data_term.h"
 
 #include "volume/normals.h"
-#include "volume/parallel.h"
+#include "common/parallel.h"
 
 namespace streetform {
 namespace {

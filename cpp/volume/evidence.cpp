@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "volume/parallel.h"
+#include "common/parallel.h"
 
 namespace streetform {
 namespace {

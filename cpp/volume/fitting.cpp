@@ -5,7 +5,7 @@
 #include <numeric>
 #include <span>
 
-#include "volume/parallel.h"
+#include "common/parallel.h"
 
 namespace streetform {
 namespace {

@@ -1,6 +1,6 @@
 #include "volume/free_space.h"
 
-#include "volume/parallel.h"
+#include "common/parallel.h"
 
 namespace streetform {
 namespace {

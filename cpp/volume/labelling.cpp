@@ -1,7 +1,7 @@
 #include "volume/labelling.h"
 
 #include "volume/data_term.h"
-#include "volume/parallel.h"
+#include "common/parallel.h"
 #include "volume/solver.h"
 
 namespace streetform {

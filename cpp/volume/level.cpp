@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "volume/parallel.h"
+#include "common/parallel.h"
 #include "volume/sweep.h"
 
 namespace streetform {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "volume/level.h"
-#include "volume/parallel.h"
+#include "common/parallel.h"
 
 namespace streetform {
 namespace {

@@ -1,7 +1,7 @@
 #include "volume/surface.h"
 
 #include "volume/fitting.h"
-#include "volume/parallel.h"
+#include "common/parallel.h"
 
 namespace streetform {
 namespace {

@@ -6,7 +6,7 @@
 // that it shares. The wedges that this leaves at the borders are filled in afterwards.
 #include "volume/sweep.h"
 
-#include "volume/parallel.h"
+#include "common/parallel.h"
 
 namespace streetform {
 namespace {

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "volume/parallel.h"
+#include "common/parallel.h"
 
 namespace streetform {
 
