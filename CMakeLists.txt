@@ -17,7 +17,7 @@ find_package(OpenMP REQUIRED)
 include_directories(cpp)
 include_directories(SYSTEM third_party/eigen)
 add_compile_definitions(EIGEN_MPL2_ONLY EIGEN_DONT_PARALLELIZE)
-add_compile_options(-Wall -Wextra -fno-math-errno)
+add_compile_options(-Wall -Wextra -fno-math-errno -fno-trapping-math)
 if(STREETFORM_SANITIZE)
   add_compile_options(-O1 -g1 -UNDEBUG -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined
                       -fsanitize=float-cast-overflow -fno-sanitize-recover=all)

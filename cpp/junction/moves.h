@@ -1,0 +1,87 @@
+// The moves between layouts. Each file that adds some holds a move and its reverse.
+#pragma once
+
+#include "junction/posterior.h"
+
+namespace streetform::junction {
+
+// What a move draws: a discrete choice, and a few numbers.
+struct Draw {
+  int choice;
+  Eigen::Matrix<double, Eigen::Dynamic, 1, 0, 4, 1> values;
+};
+
+using Moves = sampling::Jumps<State, Draw>;
+
+void add_shifts(Moves& moves);
+void add_turns(Moves& moves);
+void add_widenings(Moves& moves);
+void add_arm_birth_and_death(Moves& moves);
+void add_street_birth_and_death(Moves& moves);
+
+inline Moves all_moves() {
+  Moves moves;
+  add_shifts(moves), add_turns(moves), add_widenings(moves);
+  add_arm_birth_and_death(moves), add_street_birth_and_death(moves);
+  return moves;
+}
+
+// An even mixture of a fine, a middling and a coarse normal step, so that no move needs tuning.
+struct Steps {
+  std::array<double, 3> deviations;
+
+  double draw(sampling::Random& random) const {
+    const double deviation = deviations[random.index(3)];
+    return deviation * random.normal();
+  }
+
+  double log_density(double step) const {
+    double sum = 0;
+    for (const double d : deviations) sum += std::exp(-0.5 * (step / d) * (step / d)) / d;
+    return std::log(sum / (3 * std::sqrt(2 * kPi)));
+  }
+};
+
+// A move that is its own reverse: change(layout, choice, step) is undone by -step, and returns
+// its log Jacobian. The choice is uniform over choices(arm count).
+template <class Choices, class Change>
+Moves::Step walk(const char* name, double weight, Steps steps, Choices choices, Change change) {
+  return {name, [=](const State&) { return weight; },
+          [=](const State& state, sampling::Random& random) {
+            Draw draw{random.index(choices(state.count)), {}};
+            draw.values.setConstant(1, steps.draw(random));
+            return draw;
+          },
+          [=](const State& state, const Draw& draw) {
+            return steps.log_density(draw.values[0]) - std::log(choices(state.count));
+          },
+          [=](State& state, Draw& draw) {
+            const double log_jacobian = change(state, draw.choice, draw.values[0]);
+            draw.values = -draw.values;
+            return log_jacobian;
+          }};
+}
+
+inline void insert_arm(Layout& layout, int place, const Arm& arm) {
+  for (int i = layout.count++; i > place; --i) layout.arms[i] = layout.arms[i - 1];
+  layout.arms[place] = arm;
+}
+
+inline Arm remove_arm(Layout& layout, int place) {
+  const Arm arm = layout.arms[place];
+  for (--layout.count; place < layout.count; ++place) layout.arms[place] = layout.arms[place + 1];
+  return arm;
+}
+
+// The arm that points most nearly the other way.
+inline int opposite_of(const Layout& layout, int arm) {
+  int best = arm;
+  const auto angle = [&](int other) {
+    return std::abs(wrapped(layout.arms[other].heading - layout.arms[arm].heading));
+  };
+  for (int other = 0; other < layout.count; ++other)
+    if (angle(other) > angle(best)) best = other;
+  return best;
+}
+
+}  // namespace streetform::junction
