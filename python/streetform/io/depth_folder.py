@@ -1,19 +1,18 @@
 """Reads a folder of depth images and poses, named as in 7-Scenes."""
 
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from streetform.classes import load_classes
 from streetform.errors import InputError
 from streetform.frames import DepthFrame
+from streetform.io.images import open_image
 from streetform.io.source import FrameSource, list_folder
 from streetform.io.tables import read_matrix
 from streetform.validation import as_intrinsics, as_pose
@@ -87,18 +86,8 @@ def _read_frame(
     )
 
 
-@contextmanager
-def _open_image(path: Path) -> Iterator[Image.Image]:
-    try:
-        with Image.open(path) as image:
-            image.load()
-            yield image
-    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
-        raise InputError(f"{path}: cannot be read as an image ({error})") from error
-
-
 def _read_depth(path: Path, scale: float) -> NDArray[np.float32]:
-    with _open_image(path) as image:
+    with open_image(path) as image:
         if not image.mode.startswith("I"):
             raise InputError(f"{path}: depth must be a 16-bit grey PNG, but has mode {image.mode}")
         units = np.asarray(image)
@@ -109,7 +98,7 @@ def _read_depth(path: Path, scale: float) -> NDArray[np.float32]:
 
 
 def _read_labels(path: Path) -> NDArray[np.integer[Any]]:
-    with _open_image(path) as image:
+    with open_image(path) as image:
         if image.format != "PNG":
             raise InputError(
                 f"{path}: labels must be a PNG, not {image.format}: lossy compression changes ids"
@@ -123,5 +112,5 @@ def _read_labels(path: Path) -> NDArray[np.integer[Any]]:
 
 
 def _read_colors(path: Path) -> NDArray[np.uint8]:
-    with _open_image(path) as image:
+    with open_image(path) as image:
         return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))

@@ -16,7 +16,7 @@ from streetform.errors import InputError
 from streetform.text import read_text
 
 # A spreadsheet's errors, as #DIV/0! and #N/A, are damaged cells and not comments.
-_COMMENT = re.compile(r"(?:^|(?<=[\s,;]))(?!#N/A|#[A-Z/0]+[!?])(?:#|//|%).*")
+COMMENT = re.compile(r"(?:^|(?<=[\s,;]))(?!#N/A|#[A-Z/0]+[!?])(?:#|//|%).*")
 _SEPARATING_COMMA = re.compile(r'(?:^|[\s",]),|,(?:$|[\s",])')
 
 _Row = tuple[int, list[str]]  # line number, cells
@@ -53,9 +53,17 @@ def read_entry(path: Path, key: str, count: int) -> NDArray[np.float64]:
     return _numbers(path, rows, count).ravel()
 
 
+def ambiguous_comma(place: str, cell: str) -> InputError:
+    """The error for a comma that could be a decimal mark or a thousands separator."""
+    return InputError(
+        f"{place}: the comma in {cell!r} is ambiguous; use decimal points throughout and no "
+        "thousands separators"
+    )
+
+
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(read_text(path).split("\n"), start=1):
-        yield number, _COMMENT.sub("", line).strip()
+        yield number, COMMENT.sub("", line).strip()
 
 
 def _cells(line: str) -> list[str]:
@@ -75,7 +83,8 @@ def _cells(line: str) -> list[str]:
     return cells if any(cells) else []
 
 
-def _number(cell: str) -> float | None:
+def parse_number(cell: str) -> float | None:
+    """The number in a cell, written with either decimal mark; None if it holds none."""
     try:
         return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:
@@ -87,7 +96,7 @@ def _data_rows(path: Path) -> list[_Row]:
     for index, (_, cells) in enumerate(rows):
         # A damaged first row must not pass for a title: dropping it would shift all the others.
         words = " ".join(cells).replace(",", " ").split()
-        mostly_numbers = 2 * sum(_number(word) is not None for word in words) > len(words)
+        mostly_numbers = 2 * sum(parse_number(word) is not None for word in words) > len(words)
         placeholders = len(cells) > 1 and len(set(cells)) == 1
         if mostly_numbers or placeholders:
             return rows[index:]
@@ -99,15 +108,12 @@ def _numbers(path: Path, rows: list[_Row], columns: int) -> NDArray[np.float64]:
     has_points = any("." in cell for _, cells in rows for cell in cells)
     table = []
     for number, cells in rows:
-        values = [_number(cell) for cell in cells]
+        values = [parse_number(cell) for cell in cells]
         if None in values:
             cell = cells[values.index(None)]
             raise InputError(f"{path}: line {number}: {cell[:30]!r} is not a number")
         if has_points and (commas := [cell for cell in cells if "," in cell]):
-            raise InputError(
-                f"{path}: line {number}: the comma in {commas[0]!r} is ambiguous in a file with "
-                "decimal points; use one decimal mark and no thousands separators"
-            )
+            raise ambiguous_comma(f"{path}: line {number}", commas[0])
         if len(values) != columns:
             raise InputError(f"{path}: line {number} has {len(values)} numbers, not {columns}")
         table.append(values)

@@ -1,0 +1,143 @@
+"""Finds junction cases on disk, and reads their evidence and their true layouts."""
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, Field, FiniteFloat, ValidationError
+
+from streetform.errors import InputError
+from streetform.io.motion_tables import Kind, read_motion
+from streetform.io.ros_map import read_ros_map
+from streetform.io.source import list_folder
+from streetform.junction.evidence import JunctionEvidence
+from streetform.junction.layout import Layout
+from streetform.text import read_text
+
+_MAP_SUFFIXES = (".yaml", ".yml")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+_TABLES: dict[str, Kind] = {"flow.csv": "flow", "tracks.csv": "tracks"}
+_CASE = "map.yaml, flow.csv or tracks.csv"
+
+
+class _Arm(BaseModel):
+    heading_deg: FiniteFloat
+    width: float | None = Field(None, gt=0, allow_inf_nan=False)
+    observed: bool = True
+
+
+class _Truth(BaseModel):
+    center: tuple[FiniteFloat, FiniteFloat]
+    arms: list[_Arm]
+    driven: list[tuple[int, int]] | None = None
+
+
+def find_cases(paths: Iterable[str | Path]) -> dict[str, Path]:
+    """The cases by name, in numeric order.
+
+    Each path is a case folder, a folder of case folders, or one map, flow or tracks file.
+    """
+    cases: dict[str, Path] = {}
+    for path in paths:
+        for case in _cases_at(Path(path)):
+            # Links are not followed, so that a linked case keeps the name that the user gave it.
+            whole = Path(os.path.normpath(case.absolute()))
+            name = whole.name if case.is_dir() else whole.stem
+            if not cases.setdefault(name, case).samefile(case):
+                raise InputError(
+                    f"two cases are named {name!r}: {cases[name]} and {case}; rename one, or put "
+                    "files that belong together into one folder and give that"
+                )
+    return {name: cases[name] for name in sorted(cases, key=_numeric_order)}
+
+
+def read_case(path: str | Path) -> JunctionEvidence:
+    """The evidence in a case folder, or in one map, flow or tracks file."""
+    path = Path(path)
+    parts: dict[str, Any] = {}
+    for file in _case_files(path):
+        if file.suffix.lower() in _MAP_SUFFIXES:
+            parts["grid"] = read_ros_map(file)
+        else:
+            kind, rows = read_motion(file, _TABLES.get(file.name.lower()))
+            parts[kind] = rows
+    try:
+        return JunctionEvidence(**parts)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def read_truth(path: str | Path) -> Layout | None:
+    """The observed arms in a case folder's truth.json; None if there is no such file."""
+    path = Path(path)
+    file = list_folder(path).get("truth.json") if path.is_dir() else None
+    if file is None:
+        return None
+    try:
+        truth = _Truth.model_validate(json.loads(read_text(file)))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{file}: is not valid JSON ({error})") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"])) or "the top level"
+        raise InputError(f"{file}: {key}: {first['msg']}") from error
+    turns = truth.driven or []
+    if not all(0 <= arm < len(truth.arms) for turn in turns for arm in turn):
+        raise InputError(f"{file}: driven must hold arm indices from 0 to {len(truth.arms) - 1}")
+    kept = {old: arm for old, arm in enumerate(truth.arms) if arm.observed}
+    new = {old: index for index, old in enumerate(kept)}
+    driven = frozenset((new[a], new[b]) for a, b in turns if a in new and b in new)
+    return Layout(
+        center=np.array(truth.center),
+        headings_deg=np.array([arm.heading_deg for arm in kept.values()]),
+        widths=np.array([arm.width for arm in kept.values()], np.float64),
+        driven=None if truth.driven is None else driven,
+    )
+
+
+def _cases_at(path: Path) -> list[Path]:
+    if path.is_dir():
+        entries = list_folder(path)
+        # A stray YAML file beside case folders does not make their parent a case.
+        if entries.keys().isdisjoint(["map.yaml", *_TABLES]):
+            folders = [entry for entry in entries.values() if entry.is_dir()]
+            if cases := [folder for folder in folders if any(_candidates(folder))]:
+                return cases
+    _case_files(path)
+    return [path]
+
+
+def _case_files(path: Path) -> list[Path]:
+    if not path.exists():
+        raise InputError(f"{path}: there is no such file or folder")
+    if not path.is_dir():
+        if path.suffix.lower() not in _MAP_SUFFIXES + _TABLE_SUFFIXES:
+            raise InputError(
+                f"{path}: is not a case; give a folder, a map's .yaml file, or a .csv file of "
+                "flow or tracks"
+            )
+        return [path]
+    maps, tables = _candidates(path)
+    if len(maps) > 1:
+        names = ", ".join(file.name for file in maps[:5])
+        raise InputError(f"{path}: has several YAML files ({names}); name the map map.yaml")
+    if not maps and not tables:
+        raise InputError(f"{path}: holds no evidence; a case folder has {_CASE}")
+    return maps + tables
+
+
+def _candidates(folder: Path) -> tuple[list[Path], list[Path]]:
+    """A folder's possible maps, and its tables."""
+    entries = list_folder(folder)
+    maps = [file for name, file in entries.items() if name.endswith(_MAP_SUFFIXES)]
+    named = [file for file in maps if file.stem.lower() == "map"]
+    return named or maps, [entries[name] for name in _TABLES if name in entries]
+
+
+def _numeric_order(name: str) -> list[str | int]:
+    parts = re.split(r"(\d+)", name.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
