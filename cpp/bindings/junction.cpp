@@ -139,6 +139,7 @@ void bind_moves(py::module_& module) {
 
 void bind_junction(py::module_ module) {
   module.attr("WINDOW") = kWindow;
+  module.def("threads", omp_get_max_threads);
   module.def("zero_weights", [] {
     Weights weights;
     Weights::for_blocks(weights, [](const char*, auto& block) { block.setZero(); });

@@ -1,0 +1,39 @@
+"""One layout from many samples of it, all in the core's form."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rows = NDArray[np.float64]
+
+_CANDIDATES = 48
+_HEADING, _CENTER = np.radians(14), 4.5  # within which two samples are much the same layout
+
+
+def arms_of(rows: Rows) -> tuple[NDArray[np.complex128], Rows]:
+    """Directions and widths, (samples, 6), with NaN beyond each sample's arm count."""
+    return np.exp(1j * rows[:, 3::2]), rows[:, 4::2]
+
+
+def consensus(rows: Rows) -> Rows:
+    """The median of the largest group of like samples. All have one arm count."""
+    count = int(rows[0, 0])
+    arms, widths = (part[:, :count] for part in arms_of(rows))
+    centers = rows[:, 1] + 1j * rows[:, 2]
+    candidates = np.linspace(0, len(rows) - 1, min(_CANDIDATES, len(rows))).astype(int)
+    # (candidate, sample, candidate's arm, sample's arm)
+    chords = np.abs(arms.astype(np.complex64)[candidates, None, :, None] - arms.astype(np.complex64)[:, None, :])
+    unlike = chords.min(axis=3).max(axis=2) / _HEADING
+    if count > 2:  # a plain road has no centre to speak of
+        unlike = np.maximum(unlike, np.abs(centers[candidates, None] - centers) / _CENTER)
+    best = np.argmax((1 / (1 + unlike**4)).sum(axis=1))
+    like = unlike[best] < 1.7
+    match, model = chords[best, like].argmin(axis=2), arms[candidates[best]]
+    turns = np.angle(np.take_along_axis(arms[like], match, axis=1) / model)
+    row = np.full(rows.shape[1], np.nan)
+    # Medians along and across the first arm, which turn with the evidence.
+    local = centers[like] / model[0]
+    center = complex(np.median(local.real), np.median(local.imag)) * model[0]
+    row[:3] = count, center.real, center.imag
+    row[3 : 3 + 2 * count : 2] = np.angle(model) + np.median(turns, axis=0)
+    row[4 : 4 + 2 * count : 2] = np.median(np.take_along_axis(widths[like], match, axis=1), axis=0)
+    return row
