@@ -11,7 +11,7 @@ namespace streetform::junction {
 double Prior::log_headings(const Layout& layout) const {
   namespace simplex = sampling::simplex;
   const int k = layout.count;
-  Eigen::ArrayXd turns(k + 1), logs(2 * k), terms(k);
+  Eigen::ArrayXd turns = Eigen::ArrayXd::Zero(k + 1), logs(2 * k), terms(k);
   for (int i = 0; i < k; ++i) turns[i] = wrapped(layout.arms[i].heading) / (2 * kPi);
   std::sort(turns.begin(), turns.end() - 1);
   turns[k] = turns[0] + 1;

@@ -189,13 +189,10 @@ def _moving_tracks(table: NDArray[np.float64]) -> tuple[NDArray[np.int64], Point
     if not len(ids):
         return ids, path
     first = np.flatnonzero(np.diff(ids, prepend=-1))
-    away = np.abs(path - path[first][ids])
-    # A point counts when it takes the track another metre from its start.
-    farthest = np.maximum.reduceat(away, first)
-    stride = farthest.max() + 2
-    reached = np.maximum.accumulate(away + stride * ids) - stride * ids
-    fresh = np.diff(np.floor(reached + 1e-6) + np.ceil(stride) * ids, prepend=-1) > 0
-    keep = fresh & (farthest[ids] >= _SHORTEST_TRACK)
+    from_start, to_end = (np.abs(path - path[ends][ids]) for ends in (first, np.roll(first, -1) - 1))
+    places = (ids << 40) + (from_start.astype(np.int64) % 2**20 << 20) + to_end.astype(np.int64) % 2**20
+    keep = np.sort(np.unique(places, return_index=True)[1])
+    keep = keep[np.maximum.reduceat(from_start, first)[ids[keep]] >= _SHORTEST_TRACK]
     return ids[keep], path[keep]
 
 
