@@ -170,7 +170,7 @@ void DirichletProcess::move_hyperparameters() {
   });
   walk(spread_, [&](double spread) -> double {
     if (spread < kLeastSpread || spread > 1) return -INFINITY;
-    double sum = 0;
+    double sum = std::log(spread) / 2;
     for (Cluster& cluster : clusters_) cluster.refresh(spread), sum += cluster.log_marginal();
     return sum;
   });

@@ -2,7 +2,7 @@
 // covariances integrated out. For points of d coordinates with mean 0 and variance 1:
 //
 //     concentration ~ Exponential(1)        covariance ~ inverse-Wishart(d + 2, 3 spread I)
-//     log spread ~ U(log 1e-8, 0)           mean ~ N(0, covariance / spread)
+//     sqrt(spread) ~ U(1e-4, 1)             mean ~ N(0, covariance / spread)
 //
 // So `spread` is a typical cluster's variance, and at any spread the means cover the data.
 #pragma once

@@ -14,7 +14,7 @@ from streetform.sampling.points import Doubles, as_vectors
 
 ARM_COUNTS = range(2, 7)
 
-_MAX_COMPONENTS = 16
+_MAX_COMPONENTS = 10  # more do no better on towns left out, and slow the junction sampler
 _PSEUDO_JUNCTIONS = 2  # of each arm count
 _HEADING_NOISE = np.radians(0.7)  # maps draw many roads exactly straight, which no road is
 # The broad component: its weight in junctions, and a scale near that of a Dirichlet(4, ..., 4).
@@ -50,7 +50,8 @@ class AnglePrior(BaseModel):
     def sample(self, rng: np.random.Generator, k: int) -> Doubles:
         """The k headings of one junction, in radians, ascending in [0, 2 pi)."""
         gaps = simplex.from_real(self.mixtures[_as_arm_count(k)].sample(rng)[0])
-        return np.sort((rng.uniform() + np.cumsum(gaps)) % 1 * 2 * np.pi)
+        turns: Doubles = (rng.uniform() + np.cumsum(gaps)) % 1
+        return 2 * np.pi * np.sort(turns)
 
 
 def gaps_between(headings: ArrayLike) -> Doubles:
@@ -75,7 +76,7 @@ def log_heading_density(on_real: Callable[[Doubles], ArrayLike], gaps: Doubles) 
     g is the density of the gaps, averaged over their cyclic shifts, and `on_real` gives the log
     density of their real coordinates.
     """
-    k, distinct = gaps.shape[-1], (gaps > 0).all(-1)
+    k, distinct = gaps.shape[-1], np.asarray((gaps > 0).all(-1))
     shifts = cyclic_shifts(np.where(distinct[..., None], gaps, 1 / k))
     total = np.logaddexp.reduce(simplex.log_density_on_simplex(on_real, shifts), axis=-1)
     return np.where(distinct, total - k * np.log(2 * np.pi), -np.inf)

@@ -31,7 +31,7 @@ def draw_angle_prior(
     points = cyclic_shifts(three[(three > 0).all(1)]).reshape(-1, 3)
 
     figure = Figure(figsize=(13, 9), layout="constrained")
-    top, bottom = figure.subfigures(2, 1, height_ratios=(2, 1))
+    top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=(2, 1))[:, 0]
     triangle, plane = top.subplots(1, 2)
     top.suptitle(f"3 arms: {len(three)} junctions, each drawn once per choice of first arm")
     _draw_triangle(triangle, prior, points)
