@@ -67,7 +67,8 @@ def cyclic_shifts(gaps: Doubles) -> Doubles:
 
 def widest_last(gaps: Doubles) -> Doubles:
     """(N, k): of each junction's descriptions, the one that ends with its widest gap."""
-    return cyclic_shifts(gaps)[np.arange(len(gaps)), (gaps.argmax(1) + 1) % gaps.shape[1]]
+    first = (gaps.argmax(1) + 1) % gaps.shape[1]
+    return np.asarray(cyclic_shifts(gaps)[np.arange(len(gaps)), first], np.float64)
 
 
 def log_heading_density(on_real: Callable[[Doubles], ArrayLike], gaps: Doubles) -> Doubles:
