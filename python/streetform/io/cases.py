@@ -21,7 +21,7 @@ from streetform.text import read_text
 _MAP_SUFFIXES = (".yaml", ".yml")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 _TABLES: dict[str, Kind] = {"flow.csv": "flow", "tracks.csv": "tracks"}
-_CASE = "map.yaml, flow.csv or tracks.csv"
+_TRUTH = "truth.json"
 
 
 class _Arm(BaseModel):
@@ -74,7 +74,7 @@ def read_case(path: str | Path) -> JunctionEvidence:
 def read_truth(path: str | Path) -> Layout | None:
     """The observed arms in a case folder's truth.json; None if there is no such file."""
     path = Path(path)
-    file = list_folder(path).get("truth.json") if path.is_dir() else None
+    file = list_folder(path).get(_TRUTH) if path.is_dir() else None
     if file is None:
         return None
     try:
@@ -101,14 +101,19 @@ def read_truth(path: str | Path) -> Layout | None:
 
 def _cases_at(path: Path) -> list[Path]:
     if path.is_dir():
-        entries = list_folder(path)
         # A stray YAML file beside case folders does not make their parent a case.
-        if entries.keys().isdisjoint(["map.yaml", *_TABLES]):
-            folders = [entry for entry in entries.values() if entry.is_dir()]
-            if cases := [folder for folder in folders if any(_candidates(folder))]:
-                return cases
+        is_case = not list_folder(path).keys().isdisjoint(["map.yaml", *_TABLES])
+        if not is_case and (cases := sorted(filter(_is_case_folder, path.iterdir()))):
+            return cases
     _case_files(path)
     return [path]
+
+
+def _is_case_folder(path: Path) -> bool:
+    """A folder with a truth alone counts, so that its lack of evidence is reported."""
+    if path.name.startswith(".") or not path.is_dir():
+        return False
+    return any(_candidates(path)) or _TRUTH in list_folder(path)
 
 
 def _case_files(path: Path) -> list[Path]:
@@ -126,7 +131,7 @@ def _case_files(path: Path) -> list[Path]:
         names = ", ".join(file.name for file in maps[:5])
         raise InputError(f"{path}: has several YAML files ({names}); name the map map.yaml")
     if not maps and not tables:
-        raise InputError(f"{path}: holds no evidence; a case folder has {_CASE}")
+        raise InputError(f"{path}: holds no evidence: no map.yaml, flow.csv or tracks.csv")
     return maps + tables
 
 

@@ -28,7 +28,8 @@ _MOST_TITLE_LINES = 200
 _COMMENT_MARKS = ("#", "//", "%")
 _UNIT = re.compile(r"[(\[](?:m|m/s|s|ms|us|ns)[)\]]|_(?:m|mps|s|ms|us|ns)$")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
-_NO_VALUE = re.compile(r"|nan|na|n/a|null|none|#n/a|#[a-z/0]+[!?]", re.IGNORECASE)
+_NO_ID = re.compile(r"|nan|na|n/a|null|none|#n/a|#[a-z/0]+[!?]|totals?|sum|average", re.IGNORECASE)
+_END_COMMENT = re.compile(r'(?<![,;\s]) +(?:#|//|%) [^"]*$')
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class Columns:
         """(N,) the rank of each cell among the column's distinct values."""
         cells = [cell.strip() for cell in self.cells[column]]
         distinct = sorted(dict.fromkeys(cells), key=lambda cell: (len(cell), cell))
-        if missing := [cell for cell in distinct if _NO_VALUE.fullmatch(cell)]:
+        if missing := [cell for cell in distinct if _NO_ID.fullmatch(cell)]:
             raise self._bad_cell(cells.index(missing[0]), column, "an id")
         ranks = {cell: rank for rank, cell in enumerate(distinct)}
         return np.array([ranks[cell] for cell in cells], np.intp)
@@ -134,7 +135,7 @@ class CsvFile:
 
     def _find_header(self) -> Header:
         known = [{_key(name) for name in names} for names in self._known.values()]
-        best, most = None, 0
+        best, most = None, 0.0
         for number, line in enumerate(islice(io.StringIO(self._text), _MOST_TITLE_LINES), 1):
             if not any(map(str.isalpha, line)):
                 if most and any(map(str.isdigit, line)):
@@ -198,13 +199,8 @@ class CsvFile:
 
 
 def _uncommented(line: str) -> str:
-    """Without a comment that fills the line or follows a space. Other marks are part of cells."""
-    found = COMMENT.search(line)
-    if found is None or line.count('"', 0, found.start()) % 2:
-        return line
-    before = line[: found.start()]
-    is_comment = not before or (before.endswith(" ") and not before.rstrip().endswith((",", ";")))
-    return before if is_comment else line
+    """At the end of a row, a comment's mark stands between spaces: "car #1" is a cell."""
+    return "" if COMMENT.match(line.lstrip()) else _END_COMMENT.sub("", line)
 
 
 def _split(line: str, delimiter: str) -> list[str]:

@@ -32,14 +32,15 @@ def read_ros_map(path: Path) -> OccupancyGrid:
         raise InputError(f"{path}: origin must be [x, y, yaw], with decimal points")
     x, y, yaw = (_number(path, "origin", value) for value in origin)
     resolution = _number(path, "resolution", keys["resolution"])
-    if resolution <= 0:
-        raise InputError(f"{path}: resolution must be positive, not {resolution:g}")
     if not isinstance(keys["image"], str):
         raise InputError(f"{path}: image must be the name of a file")
     brightness, transparent = _read_image(path.parent / keys["image"])
     cells = _state_by_brightness(path, keys, brightness)[brightness]
     cells[transparent] = UNKNOWN
-    return OccupancyGrid(cells[::-1], resolution, (x, y), math.degrees(yaw))
+    try:
+        return OccupancyGrid(cells[::-1], resolution, (x, y), math.degrees(yaw))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
 
 
 def _read_keys(path: Path) -> dict[str, Any]:
@@ -62,9 +63,12 @@ def _number(path: Path, key: str, value: Any) -> float:
     except (TypeError, ValueError, OverflowError):
         number = math.nan
     if not math.isfinite(number):
-        shown = "a list" if isinstance(value, list | dict) else repr(value)
-        raise InputError(f"{path}: {key} must be a finite number, not {shown}")
+        raise InputError(f"{path}: {key} must be a finite number, not {_shown(value)}")
     return number
+
+
+def _shown(value: Any) -> str:
+    return "several values" if isinstance(value, list | dict) else repr(value)[:40]
 
 
 def _read_image(path: Path) -> tuple[NDArray[np.uint16], NDArray[np.bool_]]:
@@ -87,7 +91,7 @@ def _state_by_brightness(
 ) -> NDArray[np.int8]:
     mode, negate = keys.get("mode", "trinary"), keys.get("negate", 0)
     if not isinstance(mode, str) or (mode := mode.lower()) not in ("trinary", "scale", "raw"):
-        raise InputError(f"{path}: mode must be trinary, scale or raw")
+        raise InputError(f"{path}: mode must be trinary, scale or raw, not {_shown(mode)}")
     if negate not in (0, 1, "0", "1"):
         raise InputError(f"{path}: negate must be 0 or 1")
     negate = int(negate)

@@ -1,6 +1,6 @@
 """What is known about a junction: an occupancy grid, flow vectors and tracks, in one frame."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass
 from typing import Any
 
@@ -106,7 +106,7 @@ def _states(cells: ArrayLike) -> NDArray[np.int8]:
             f"the grid has {array.size:,} cells, more than {MOST_CELLS:,}; crop it to the junction"
         )
     if np.ma.is_masked(cells):
-        masked = np.ma.getmaskarray(cells)
+        masked = np.ma.getmaskarray(np.ma.asarray(cells))
         return np.where(masked, np.int8(UNKNOWN), _states(np.where(masked, 0, array)))
     low, high = (extreme.reduce(array, axis=None, initial=0) for extreme in (np.fmin, np.fmax))
     is_float = array.dtype.kind == "f"
@@ -146,7 +146,7 @@ def _tracks(values: Any) -> NDArray[np.float64] | None:
 
 def _is_curves(values: Any) -> bool:
     if isinstance(values, list | tuple):
-        first = next((item for item in values if not isinstance(item, list) or item), 0)
+        first = next((item for item in values if not isinstance(item, Sized) or len(item)), 0)
         return as_numbers(first, "each item of tracks").ndim == 2
     return isinstance(values, np.ndarray) and values.ndim == 3
 
