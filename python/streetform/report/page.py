@@ -1,22 +1,19 @@
 """report.html: one offline page that shows a model from above, and what became of the input."""
 
-import base64
-import io
 from html import escape
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from streetform.io.atomic import replacing
 from streetform.mesh import Mesh
 from streetform.model import Model
+from streetform.report.markup import embedded, write_page
 
 _MOST_PIXELS = 1600  # along the map's longer side
 _STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
 img { width: 100%; max-height: 80vh; object-fit: contain; image-rendering: pixelated }
-td, th { padding: .1rem 1.5rem .1rem 0; text-align: right }
+td, th { text-align: right }
 td:first-child, th:first-child { text-align: left }
 i { display: inline-block; width: .9em; height: .9em; margin-right: .5em }
 """
@@ -25,17 +22,11 @@ i { display: inline-block; width: .9em; height: .9em; margin-right: .5em }
 def write_report(path: Path, model: Model, mesh: Mesh) -> None:
     notes = "".join(f"<li>{escape(note)}</li>" for note in model.summary.notes())
     settings = ", ".join(f"{name} {value}" for name, value in model.settings)
-    page = f"""<!doctype html>
-<html lang="en"><meta charset="utf-8"><title>streetform model</title><style>{_STYLE}</style>
-<h1>streetform model</h1>
-<p>{model.summary}.</p><ul>{notes}</ul>
+    body = f"""<p>{model.summary}.</p><ul>{notes}</ul>
 <p>{len(mesh.faces):,} triangles. Settings: {settings}.</p>
 {_map(model, mesh) if len(mesh.vertices) else ""}
-<table><tr><th>Class<th>Id<th>Vertices<th>Observed{_class_rows(model, mesh)}</table>
-</html>
-"""
-    with replacing(path) as partial:
-        partial.write_text(page, encoding="utf-8")
+<table><tr><th>Class<th>Id<th>Vertices<th>Observed{_class_rows(model, mesh)}</table>"""
+    write_page(path, "streetform model", _STYLE, body)
 
 
 def _map(model: Model, mesh: Mesh) -> str:
@@ -51,11 +42,8 @@ def _map(model: Model, mesh: Mesh) -> str:
     image[rows[seen], columns[seen]] = np.where(
         mesh.observed[seen, None], colors, 128 + colors // 2
     )
-    png = io.BytesIO()
-    Image.fromarray(image).save(png, "png", compress_level=3)
     return (
-        f'<img alt="The model from above" src="data:image/png;base64,'
-        f'{base64.b64encode(png.getvalue()).decode()}">'
+        f"{embedded(Image.fromarray(image), 'The model from above')}"
         f"<p>From above, {np.ptp(x):.1f} m by {np.ptp(y):.1f} m. Pale surface is inferred.</p>"
     )
 

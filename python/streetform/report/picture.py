@@ -4,14 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import matplotlib
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from streetform.classes import ClassSet
 from streetform.errors import InputError
 from streetform.rays import MOVING, SKY, votes_from_ids
+from streetform.report.lettering import INK, PAPER, font
 from streetform.report.raster import Floats, ZBuffer
 
 _PANEL = (900, 640)  # pixels
@@ -22,7 +22,6 @@ _AZIMUTH = np.radians(28)  # Between the view and the model's longest horizontal
 _ELEVATION = np.radians(38)
 _LIGHT = np.array([0.6, -0.55, -0.58], np.float32)  # In the view: right, down, away.
 
-_PAPER, _INK = (255, 255, 255), (45, 50, 60)
 _MOVING_COLOR, _UNLABELLED_COLOR = (214, 60, 130), (170, 170, 170)
 _PALER = 0.5  # How far inferred surface is blended towards the paper.
 
@@ -81,7 +80,7 @@ def draw_model(
 
 
 def _paler(colors: Floats) -> Floats:
-    return colors + (np.array(_PAPER, np.float32) - colors) * np.float32(_PALER)
+    return colors + (np.array(PAPER, np.float32) - colors) * np.float32(_PALER)
 
 
 def _fit_view(shown: NDArray[np.float64]) -> Callable[[NDArray[np.float64]], Floats]:
@@ -131,32 +130,29 @@ def _paint(buffer: ZBuffer, colors: NDArray[Any]) -> Image.Image:
         other = padded[16 - down :, 16 - right :][:height, :width]
         dip = (2 * depth - one - other) * np.float32(0.25 / np.hypot(down, right))
         shadow += np.fmin(np.fmax(dip, 0), 1)
-    table = np.vstack([colors, _PAPER]).clip(0, 255).astype(np.uint8)
+    table = np.vstack([colors, PAPER]).clip(0, 255).astype(np.uint8)
     image = Image.fromarray(table.take(items, axis=0))
     image.paste((20, 24, 40), mask=Image.fromarray((shadow * 15).astype(np.uint8)))
     return image.resize(_PANEL, Image.Resampling.HAMMING)
 
 
 def _compose(panels: dict[str, Image.Image], legend: _Legend) -> Image.Image:
-    # Pillow's own font has too few letters for class names in most languages.
-    font_file = Path(matplotlib.get_data_path()) / "fonts" / "ttf" / "DejaVuSans.ttf"
-    title_font, font = (ImageFont.truetype(font_file, size) for size in (26, 20))
     width = _PANEL[0] * len(panels)
 
     places, x, y = [], _MARGIN, _HEADER + _PANEL[1] + _LINE // 2
     for name, _ in legend:
-        needed = round(font.getlength(name)) + 2 * _MARGIN
+        needed = round(font(20).getlength(name)) + 2 * _MARGIN
         if x > _MARGIN and x + needed > width:
             x, y = _MARGIN, y + _LINE
         places.append((x, y))
         x += needed
 
-    page = Image.new("RGB", (width, y + _LINE), _PAPER)
+    page = Image.new("RGB", (width, y + _LINE), PAPER)
     pen = ImageDraw.Draw(page)
     for index, (title, panel) in enumerate(panels.items()):
         page.paste(panel, (index * _PANEL[0], _HEADER))
-        pen.text((index * _PANEL[0] + _MARGIN, _HEADER * 0.6), title, _INK, title_font, "lm")
+        pen.text((index * _PANEL[0] + _MARGIN, _HEADER * 0.6), title, INK, font(26), "lm")
     for (name, color), (x, y) in zip(legend, places, strict=True):
         pen.rounded_rectangle((x, y - 9, x + 18, y + 9), radius=4, fill=color)
-        pen.text((x + _MARGIN, y), name, _INK, font, "lm")
+        pen.text((x + _MARGIN, y), name, INK, font(20), "lm")
     return page
