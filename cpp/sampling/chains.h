@@ -57,7 +57,9 @@ RunTallies run_chains(const Target<State>& target, Kernel<State>& kernel, const 
         Walker<State>&a = walkers[i], &b = walkers[i + 1];
         MoveTally& swaps = walkers[0].tallies->back();
         ++swaps.proposed;
-        if (!accept((a.beta - b.beta) * (b.density.log_likelihood - a.density.log_likelihood), random)) continue;
+        if (!accept((a.beta - b.beta) * (b.density.log_likelihood - a.density.log_likelihood),
+                    random))
+          continue;
         std::swap(a.state, b.state), std::swap(a.density, b.density), ++swaps.accepted;
       }
       if (const int64_t kept = step + 1 - schedule.warmup; kept > 0 && kept % schedule.thin == 0)
@@ -73,7 +75,8 @@ RunTallies run_chains(const Target<State>& target, Kernel<State>& kernel, const 
   result.by_move.resize(moves + 1);
   for (const auto& chain : tallies)
     for (size_t i = 0; i <= moves; ++i)
-      result.by_move[i].proposed += chain[i].proposed, result.by_move[i].accepted += chain[i].accepted;
+      result.by_move[i].proposed += chain[i].proposed,
+          result.by_move[i].accepted += chain[i].accepted;
   result.swaps = result.by_move.back();
   result.by_move.pop_back();
   return result;

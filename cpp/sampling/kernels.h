@@ -77,7 +77,9 @@ class Jumps : public Kernel<State> {
  public:
   using Step = Move<State, Aux>;
 
-  void add(Step move) { reverses_.push_back(int(moves_.size())), moves_.push_back(std::move(move)); }
+  void add(Step move) {
+    reverses_.push_back(int(moves_.size())), moves_.push_back(std::move(move));
+  }
 
   void add(Step move, Step reverse) {
     add(std::move(move)), add(std::move(reverse));
@@ -96,29 +98,52 @@ class Jumps : public Kernel<State> {
     std::vector<double> weights(moves_.size());
     const double total = weigh(walker.state, weights);
     if (!(total > 0)) return;
-    const int chosen = walker.random->choose(weights, total), reverse = reverses_[chosen];
-    const Step& move = moves_[chosen];
+    const int chosen = walker.random->choose(weights, total);
     MoveTally& tally = (*walker.tallies)[first_ + chosen];
     ++tally.proposed;
 
-    Aux aux = move.draw(walker.state, *walker.random);
-    const double log_forward = move.log_density(walker.state, aux) + std::log(weights[chosen] / total);
-    State proposal = walker.state;
-    const double log_jacobian = move.apply(proposal, aux);
-    const Density density = (*walker.target)(proposal);
-    if (!(density.log_prior > -INFINITY)) return;
-    const double total_there = weigh(proposal, weights);
-    if (!(weights[reverse] > 0)) return;
-    const double log_backward =
-        moves_[reverse].log_density(proposal, aux) + std::log(weights[reverse] / total_there);
-
-    const double gain = density.tempered(walker.beta) - walker.density.tempered(walker.beta);
-    if (!accept(gain + log_backward - log_forward + log_jacobian, *walker.random)) return;
-    walker.state = std::move(proposal), walker.density = density;
+    Aux aux = moves_[chosen].draw(walker.state, *walker.random);
+    Proposal proposal = propose(walker, chosen, std::move(aux), weights, total);
+    if (!accept(proposal.log_ratio, *walker.random)) return;
+    walker.state = std::move(proposal.state), walker.density = proposal.density;
     ++tally.accepted;
   }
 
+  // The log of the ratio that `step` accepts by, had it chosen that move and drawn `aux`.
+  double log_ratio(const Walker<State>& walker, int chosen, Aux aux) const {
+    std::vector<double> weights(moves_.size());
+    const double total = weigh(walker.state, weights);
+    return propose(walker, chosen, std::move(aux), weights, total).log_ratio;
+  }
+
  private:
+  struct Proposal {
+    State state;
+    Density density{};
+    double log_ratio = -INFINITY;
+  };
+
+  // `weights` and their `total` are those at the walker's state. It overwrites the weights.
+  Proposal propose(const Walker<State>& walker, int chosen, Aux aux, std::vector<double>& weights,
+                   double total) const {
+    const int reverse = reverses_[chosen];
+    const double log_forward =
+        moves_[chosen].log_density(walker.state, aux) + std::log(weights[chosen] / total);
+    Proposal proposal{walker.state};
+    const double log_jacobian = moves_[chosen].apply(proposal.state, aux);
+    proposal.density = (*walker.target)(proposal.state);
+    if (!(proposal.density.log_prior > -INFINITY)) return proposal;
+    const double total_there = weigh(proposal.state, weights);
+    if (!(weights[reverse] > 0)) return proposal;
+    const double log_backward =
+        moves_[reverse].log_density(proposal.state, aux) + std::log(weights[reverse] / total_there);
+
+    const double gain =
+        proposal.density.tempered(walker.beta) - walker.density.tempered(walker.beta);
+    proposal.log_ratio = gain + log_backward - log_forward + log_jacobian;
+    return proposal;
+  }
+
   double weigh(const State& state, std::vector<double>& weights) const {
     for (size_t i = 0; i < moves_.size(); ++i) weights[i] = moves_[i].weight(state);
     return std::accumulate(weights.begin(), weights.end(), 0.0);
@@ -159,7 +184,8 @@ class Gibbs : public Kernel<State> {
 template <class State>
 class Composite : public Kernel<State> {
  public:
-  explicit Composite(std::vector<std::unique_ptr<Kernel<State>>> parts, std::vector<double> weights = {})
+  explicit Composite(std::vector<std::unique_ptr<Kernel<State>>> parts,
+                     std::vector<double> weights = {})
       : parts_(std::move(parts)),
         weights_(std::move(weights)),
         total_(std::accumulate(weights_.begin(), weights_.end(), 0.0)) {}

@@ -1,1 +1,43 @@
 """Markov chain Monte Carlo on spaces whose dimension varies."""
+
+from streetform.sampling.chains import Samples, sample
+from streetform.sampling.diagnostics import Diagnostics, Exploration, diagnose
+from streetform.sampling.model import Model, State
+from streetform.sampling.move_check import check_move
+from streetform.sampling.moves import (
+    AtRandom,
+    Aux,
+    Gibbs,
+    InTurn,
+    Jumps,
+    Kernel,
+    Move,
+    Pair,
+    metropolis_hastings,
+    random_walk,
+)
+from streetform.sampling.prior_check import check_prior
+from streetform.sampling.report import Report
+
+__all__ = [
+    "AtRandom",
+    "Aux",
+    "Diagnostics",
+    "Exploration",
+    "Gibbs",
+    "InTurn",
+    "Jumps",
+    "Kernel",
+    "Model",
+    "Move",
+    "Pair",
+    "Report",
+    "Samples",
+    "State",
+    "check_move",
+    "check_prior",
+    "diagnose",
+    "metropolis_hastings",
+    "random_walk",
+    "sample",
+]

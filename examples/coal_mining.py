@@ -1,0 +1,99 @@
+"""How often did the rate of British coal-mining disasters change between 1851 and 1962?
+
+The model is Green's (1995): a Poisson process whose rate is constant between k change points.
+The rates are integrated out, so a state holds only the change points, in days and in order.
+"""
+
+import argparse
+import math
+from bisect import bisect
+from pathlib import Path
+
+import numpy as np
+from numpy.random import Generator
+
+from streetform import sampling
+from streetform.sampling import Aux, Move, State
+
+DAYS = 40907.0
+MOST_CHANGES = 6
+MEAN_CHANGES = 3.0  # of the Poisson prior on k, before it is cut to 1..MOST_CHANGES
+PRIOR_DAYS = 200.0  # each rate is Gamma(shape 1, rate PRIOR_DAYS)
+
+
+def log_prior(state: State) -> float:
+    """The change points are the even order statistics of 2k + 1 uniform draws."""
+    k, spans, last = state.topology, 1.0, 0.0
+    for edge in (*state.values.tolist(), DAYS):
+        if edge <= last:
+            return -math.inf
+        spans, last = spans * (edge - last) / DAYS, edge
+    poisson = k * math.log(MEAN_CHANGES) - math.lgamma(k + 1)
+    return poisson + math.lgamma(2 * k + 2) + math.log(spans / DAYS**k)
+
+
+def draw_prior(rng: Generator) -> State:
+    while not 1 <= (k := int(rng.poisson(MEAN_CHANGES))) <= MOST_CHANGES:
+        pass
+    return State(k, np.sort(rng.uniform(0, DAYS, 2 * k + 1))[1::2])
+
+
+def model(days: list[float]) -> sampling.Model:
+    """`days` are those of the disasters, in order."""
+
+    def log_likelihood(state: State) -> float:
+        total, last, before = 0.0, 0.0, 0
+        for edge in (*state.values.tolist(), DAYS):
+            count = bisect(days, edge) - before
+            total += math.lgamma(count + 1) - (count + 1) * math.log(PRIOR_DAYS + edge - last)
+            last, before = edge, before + count
+        return total + (state.topology + 1) * math.log(PRIOR_DAYS)
+
+    return sampling.Model(log_prior, log_likelihood)
+
+
+def insert(state: State, aux: Aux) -> tuple[State, Aux, float]:
+    points, day = state.values.tolist(), aux.values.item()
+    place = bisect(points, day)
+    points.insert(place, day)
+    return State(state.topology + 1, np.array(points)), Aux(choice=place), 0.0
+
+
+def remove(state: State, aux: Aux) -> tuple[State, Aux, float]:
+    points = state.values.tolist()
+    day = points.pop(aux.choice)
+    return State(state.topology - 1, np.array(points)), Aux(np.array([day])), 0.0
+
+
+BIRTH_AND_DEATH = sampling.Pair(
+    Move(
+        "birth",
+        draw=lambda state, rng: Aux(np.array([DAYS * rng.random()])),
+        log_density=lambda state, aux: -math.log(DAYS) if 0 <= aux.values[0] < DAYS else -math.inf,
+        apply=insert,
+        weight=lambda state: state.topology < MOST_CHANGES,
+    ),
+    Move(
+        "death",
+        draw=lambda state, rng: Aux(choice=int(rng.random() * state.topology)),
+        log_density=lambda state, aux: -math.log(state.topology),
+        apply=remove,
+        weight=lambda state: state.topology > 1,
+    ),
+)
+KERNEL = sampling.AtRandom(BIRTH_AND_DEATH, sampling.random_walk(1000, "shift"), weights=[3, 1])
+
+
+def posterior(table: Path, draws: int = 25_000) -> sampling.Samples:
+    days = np.round((np.loadtxt(table, skiprows=1) - 1851) * 365.25)
+    return sampling.sample(
+        model(sorted(days.tolist())), KERNEL, draw_prior, warmup=draws // 5, draws=draws, thin=30
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "table", type=Path, help="a CSV file: a header, then one decimal year a line"
+    )
+    print(posterior(parser.parse_args().table).diagnostics)

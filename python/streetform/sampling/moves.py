@@ -1,0 +1,125 @@
+"""Moves, and the kernels that are composed of them."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.random import Generator
+
+from streetform.errors import InputError
+from streetform.sampling.model import State, Vector
+
+
+class Aux(NamedTuple):
+    """A move's random input u: real numbers, and a discrete choice such as which part to change."""
+
+    values: Vector = np.empty(0)
+    choice: int = 0
+
+
+@dataclass(frozen=True)
+class Move:
+    """Draws u at the state x, and maps (x, u) one-to-one to (x', u').
+
+    `log_density` is that of `draw`, the chance of the choice included. It is normalised, and -inf
+    for values that cannot be drawn. `apply` returns x', the u' with which the reverse move comes
+    back, and log |det d(x', u') / d(x, u)|. `weight` is 0 where the move cannot be made.
+    A move that is not in a `Pair` is its own reverse.
+    """
+
+    name: str
+    draw: Callable[[State, Generator], Aux]
+    log_density: Callable[[State, Aux], float]
+    apply: Callable[[State, Aux], tuple[State, Aux, float]]
+    weight: float | Callable[[State], float] = 1.0
+
+
+class Pair(NamedTuple):
+    """Two moves that undo each other, such as a birth and a death."""
+
+    forward: Move
+    reverse: Move
+
+
+class Jumps:
+    """Proposes one of the moves, with chances in proportion to their weights at the state."""
+
+    def __init__(self, *moves: Move | Pair) -> None:
+        if not moves:
+            raise InputError("Jumps needs at least one move")
+        self.groups = [directions(move) for move in moves]
+
+
+@dataclass(frozen=True)
+class Gibbs:
+    """`update(state, beta, rng)` redraws part of the state from prior * likelihood ** beta."""
+
+    name: str
+    update: Callable[[State, float, Generator], State]
+
+
+class InTurn:
+    """Runs each kernel once, in order."""
+
+    def __init__(self, *kernels: "Kernel") -> None:
+        if not kernels:
+            raise InputError("InTurn needs at least one kernel")
+        self.kernels = kernels
+
+
+class AtRandom:
+    """Runs one of the kernels, with fixed chances in proportion to `weights` (equal by default)."""
+
+    def __init__(self, *kernels: "Kernel", weights: Sequence[float] | None = None) -> None:
+        self.kernels = kernels
+        self.weights = [1.0] * len(kernels) if weights is None else [float(w) for w in weights]
+        positive = all(0 < weight < math.inf for weight in self.weights)
+        if not kernels or len(self.weights) != len(kernels) or not positive:
+            raise InputError("AtRandom needs at least one kernel, and a positive weight for each")
+
+
+Kernel: TypeAlias = Move | Pair | Jumps | Gibbs | InTurn | AtRandom
+
+
+def directions(move: Move | Pair) -> tuple[Move, ...]:
+    """Both moves of a pair, or the one that is its own reverse."""
+    group = tuple(move) if isinstance(move, Pair) else (move,)
+    if not all(isinstance(one, Move) for one in group):
+        raise InputError(f"expected a Move or a Pair of them, not {move!r}")
+    return group
+
+
+def random_walk(scale: float, name: str = "random walk") -> Move:
+    """Adds a normal step with the standard deviation `scale` to one value, chosen at random."""
+    if not 0 < scale < math.inf:
+        raise InputError(f"a random walk's scale must be positive and finite, not {scale}")
+    peak = 1 / (scale * math.sqrt(math.tau))
+
+    def draw(state: State, rng: Generator) -> Aux:
+        return Aux(np.array([scale * rng.standard_normal()]), int(rng.random() * len(state.values)))
+
+    def log_density(state: State, aux: Aux) -> float:
+        return math.log(peak / len(state.values)) - (aux.values.item() / scale) ** 2 / 2
+
+    def apply(state: State, aux: Aux) -> tuple[State, Aux, float]:
+        values = state.values.copy()
+        values[aux.choice] += aux.values.item()
+        return State(state.topology, values), Aux(-aux.values, aux.choice), 0.0
+
+    return Move(name, draw, log_density, apply, weight=lambda state: len(state.values) > 0)
+
+
+def metropolis_hastings(
+    propose: Callable[[State, Generator], Vector],
+    log_density: Callable[[State, Vector], float],
+    name: str = "Metropolis-Hastings",
+) -> Move:
+    """Proposes new values for the topology; `log_density(state, values)` is the proposal's."""
+    return Move(
+        name,
+        draw=lambda state, rng: Aux(propose(state, rng)),
+        log_density=lambda state, aux: log_density(state, aux.values),
+        apply=lambda state, aux: (State(state.topology, aux.values), Aux(state.values), 0.0),
+    )
