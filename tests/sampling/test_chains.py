@@ -3,9 +3,9 @@ import signal
 from dataclasses import replace
 
 import arviz_base
-import arviz_stats
 import numpy as np
 import pytest
+from arviz_stats.base import array_stats
 
 from nested_normals import (
     MEASURED,
@@ -125,9 +125,9 @@ def test_chains_that_never_left_their_start_are_not_converged():
 def test_arviz_reads_the_arrays():
     found = sample(MODEL, Jumps(PAIR, WALK), draw_prior, warmup=100, draws=300, quantities=FIRST)
     tree = arviz_base.from_dict({"posterior": found.arrays})
-    r_hats = arviz_stats.rhat(tree)
+    assert dict(tree.posterior.sizes) == {"chain": 4, "draw": 300}
     for name, value in found.diagnostics.r_hat.items():
-        assert float(r_hats[name]) == pytest.approx(value)
+        assert array_stats.rhat(tree.posterior[name].values) == pytest.approx(value)
     assert found.arrays["first"][2, 17] == found.states[2][17].values[0]
     assert found.arrays["log_likelihood"][1, 5] == MODEL.log_likelihood(found.states[1][5])
 
