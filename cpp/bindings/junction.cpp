@@ -15,7 +15,8 @@ using LayoutRow = Eigen::Matrix<double, 1, kRow>;
 using LayoutRows = Eigen::Matrix<double, Eigen::Dynamic, kRow, Eigen::RowMajor>;
 
 Layout to_layout(const LayoutRow& row) {
-  if (!(row[0] >= kFewestArms && row[0] <= kMostArms)) throw std::invalid_argument("needs 2 to 6 arms");
+  if (!(row[0] >= kFewestArms && row[0] <= kMostArms))
+    throw std::invalid_argument("needs 2 to 6 arms");
   Layout layout{{row[1], row[2]}, int(row[0]), {}};
   for (int i = 0; i < layout.count; ++i) layout.arms[i] = {row[3 + 2 * i], row[4 + 2 * i]};
   return layout;
@@ -24,7 +25,8 @@ Layout to_layout(const LayoutRow& row) {
 LayoutRow to_row(const Layout& layout) {
   LayoutRow row = LayoutRow::Constant(NAN);
   row.head<3>() << layout.count, layout.center.transpose();
-  for (int i = 0; i < layout.count; ++i) row.segment<2>(3 + 2 * i) << layout.arms[i].heading, layout.arms[i].width;
+  for (int i = 0; i < layout.count; ++i)
+    row.segment<2>(3 + 2 * i) << layout.arms[i].heading, layout.arms[i].width;
   return row;
 }
 
@@ -38,7 +40,8 @@ LayoutRows to_rows(const std::vector<Layout>& layouts) {
 Traffic to_traffic(const Array<float>& points, const Eigen::ArrayXf& counts) {
   require_shape(points, {counts.size(), -1, 4});
   const auto values = points.unchecked<3>();
-  const int rows = int(counts.size() + Traffic::kPadding - 1) / Traffic::kPadding * Traffic::kPadding;
+  const int rows =
+      int(counts.size() + Traffic::kPadding - 1) / Traffic::kPadding * Traffic::kPadding;
   const Traffic::Columns zero = Traffic::Columns::Zero(rows, points.shape(1));
   Traffic t{zero, zero, zero, zero, counts, Eigen::ArrayXf::Zero(counts.size())};
   for (int i = 0; i < t.size(); ++i)
@@ -50,13 +53,20 @@ Traffic to_traffic(const Array<float>& points, const Eigen::ArrayXf& counts) {
   return t;
 }
 
-Scene make_scene(const decltype(OccupancyGrid::cells)& cells, const Eigen::Matrix<float, 2, 3>& position,
-                 const Array<float>& flow, const Eigen::ArrayXf& flow_counts, const Array<float>& tracks,
+Scene make_scene(const decltype(OccupancyGrid::cells)& cells,
+                 const Eigen::Matrix<float, 2, 3>& position, const Array<float>& flow,
+                 const Eigen::ArrayXf& flow_counts, const Array<float>& tracks,
                  const Eigen::ArrayXf& track_counts, bool has_observer, double spread) {
-  Scene scene{{}, to_traffic(flow, flow_counts), to_traffic(tracks, track_counts), cells.size() > 0, has_observer, spread};
+  Scene scene{{},
+              to_traffic(flow, flow_counts),
+              to_traffic(tracks, track_counts),
+              cells.size() > 0,
+              has_observer,
+              spread};
   const Traffic& t = scene.flow;
   std::vector<FlowBin> bins;
-  for (int i = 0; i < t.size(); ++i) bins.push_back({{t.x(i, 0), t.y(i, 0)}, {t.dx(i, 0), t.dy(i, 0)}, t.counts[i]});
+  for (int i = 0; i < t.size(); ++i)
+    bins.push_back({{t.x(i, 0), t.y(i, 0)}, {t.dx(i, 0), t.dy(i, 0)}, t.counts[i]});
   if (scene.has_grid || !bins.empty())
     released(py::none(), [&] { scene.corridors.emplace(OccupancyGrid{cells, position}, bins); });
   return scene;
@@ -83,7 +93,8 @@ py::dict to_blocks(const Weights& weights) {
 py::dict tallies_of(const Samples& self) {
   py::dict tallies;
   for (size_t i = 0; i < self.tallies.moves.size(); ++i)
-    tallies[py::str(self.tallies.moves[i])] = std::pair(self.tallies.by_move[i].proposed, self.tallies.by_move[i].accepted);
+    tallies[py::str(self.tallies.moves[i])] =
+        std::pair(self.tallies.by_move[i].proposed, self.tallies.by_move[i].accepted);
   return tallies;
 }
 
@@ -92,14 +103,16 @@ py::tuple lanes(const Posterior& self, const LayoutRow& row, float length, int p
   const Layout layout = to_layout(row);
   const int k = layout.count, sizes[2] = {self.scene.flow.size(), self.scene.tracks.size()};
   const TrafficLikelihood* kinds[2] = {&self.flow, &self.tracks};
-  Array<float> odds[2] = {Array<float>({k, k, sizes[0]}), Array<float>({k, k, sizes[1]})}, curves({k, k, points, 2});
+  Array<float> odds[2] = {Array<float>({k, k, sizes[0]}), Array<float>({k, k, sizes[1]})},
+               curves({k, k, points, 2});
   for (int lane = 0; lane < k * k; ++lane) {
     const int from = lane / k, to = lane % k;
     for (int kind = 0; kind < 2; ++kind) {
       auto out = Eigen::ArrayXf::Map(odds[kind].mutable_data() + lane * sizes[kind], sizes[kind]);
       out.setZero();
       if (from != to && sizes[kind] > 0)
-        out = kinds[kind]->odds(Lane(layout, from, to, kinds[kind]->parameters())).head(sizes[kind]);
+        out =
+            kinds[kind]->odds(Lane(layout, from, to, kinds[kind]->parameters())).head(sizes[kind]);
     }
     Eigen::Matrix2Xf::Map(curves.mutable_data(from, to), 2, points) =
         Lane(layout, from, to, self.tracks.parameters()).curve(length, points).transpose();
@@ -112,16 +125,21 @@ void bind_moves(py::module_& module) {
   using Values = decltype(Draw::values);
   py::class_<Moves::Step>(module, "Move")
       .def_readonly("name", &Moves::Step::name)
-      .def("weight", [](const Moves::Step& self, const LayoutRow& row) { return self.weight({to_layout(row)}); })
-      .def("draw", [](const Moves::Step& self, const LayoutRow& row, uint64_t seed) {
-        sampling::Random random(seed, 0);
-        const Draw draw = self.draw({to_layout(row)}, random);
-        return std::pair(draw.choice, Eigen::VectorXd(draw.values));
-      })
-      .def("log_density", [](const Moves::Step& self, const LayoutRow& row, int choice, const Eigen::VectorXd& values) {
-        return self.log_density({to_layout(row)}, {choice, Values(values)});
-      })
-      .def("apply", [](const Moves::Step& self, const LayoutRow& row, int choice, const Eigen::VectorXd& values) {
+      .def("weight", [](const Moves::Step& self,
+                        const LayoutRow& row) { return self.weight({to_layout(row)}); })
+      .def("draw",
+           [](const Moves::Step& self, const LayoutRow& row, uint64_t seed) {
+             sampling::Random random(seed, 0);
+             const Draw draw = self.draw({to_layout(row)}, random);
+             return std::pair(draw.choice, Eigen::VectorXd(draw.values));
+           })
+      .def("log_density",
+           [](const Moves::Step& self, const LayoutRow& row, int choice,
+              const Eigen::VectorXd& values) {
+             return self.log_density({to_layout(row)}, {choice, Values(values)});
+           })
+      .def("apply", [](const Moves::Step& self, const LayoutRow& row, int choice,
+                       const Eigen::VectorXd& values) {
         State state{to_layout(row)};
         Draw draw{choice, Values(values)};
         const double log_jacobian = self.apply(state, draw);
@@ -130,7 +148,8 @@ void bind_moves(py::module_& module) {
   module.def("moves", [] {
     const Moves moves = all_moves();
     std::vector<std::pair<Moves::Step, int>> with_reverses;
-    for (const Moves::Step& move : moves.moves()) with_reverses.emplace_back(move, moves.reverse_of(int(with_reverses.size())));
+    for (const Moves::Step& move : moves.moves())
+      with_reverses.emplace_back(move, moves.reverse_of(int(with_reverses.size())));
     return with_reverses;
   });
 }
@@ -148,33 +167,39 @@ void bind_junction(py::module_ module) {
   py::class_<Scene>(module, "Scene").def(py::init(&make_scene));
   py::class_<Weights>(module, "Weights").def(py::init(&to_weights));
   py::class_<junction::Prior>(module, "Prior")
-      .def(py::init([](std::vector<double> counts, std::vector<sampling::Mixture> angles, double log_width,
-                       double shared, double own) {
+      .def(py::init([](std::vector<double> counts, std::vector<sampling::Mixture> angles,
+                       double log_width, double shared, double own) {
         return junction::Prior{std::move(counts), std::move(angles), log_width, shared, own};
       }));
   py::class_<Samples>(module, "Samples")
       .def_property_readonly("starts", [](const Samples& self) { return to_rows(self.starts); })
       .def_property_readonly("layouts", [](const Samples& self) { return to_rows(self.layouts); })
       .def_readonly("log_densities", &Samples::log_densities)
+      .def_readonly("traffic", &Samples::traffic)
       .def_property_readonly("acceptance", tallies_of);
   py::class_<Posterior>(module, "Posterior")
       .def(py::init<const Scene&, const junction::Prior&, const Weights&>(), py::keep_alive<1, 2>(),
            py::keep_alive<1, 3>(), py::keep_alive<1, 4>())
-      .def("density", [](const Posterior& self, const LayoutRow& row) {
-        State state{to_layout(row)};
-        const sampling::Density density = self(state);
-        return std::pair(density.log_prior, density.log_likelihood);
-      })
-      .def("sample", [](const Posterior& self, int chains, int warmup, int draws, int thin, uint64_t seed,
-                        double annealed_from, const std::optional<LayoutRow>& start) {
-        const sampling::Schedule schedule{chains, warmup, draws, thin, seed, {1}, annealed_from};
-        const auto layout = start ? std::optional(to_layout(*start)) : std::nullopt;
-        return released(py::none(), [&] { return sample(self, schedule, layout); });
-      })
-      .def("contrast", [](const Posterior& self, const LayoutRow& truth, const Samples& samples) {
-        const Layout layout = to_layout(truth);
-        return to_blocks(released(py::none(), [&] { return contrast(self, layout, samples); }));
-      })
+      .def("density",
+           [](const Posterior& self, const LayoutRow& row) {
+             State state{to_layout(row)};
+             const sampling::Density density = self(state);
+             return std::pair(density.log_prior, density.log_likelihood);
+           })
+      .def("sample",
+           [](const Posterior& self, int chains, int warmup, int draws, int thin, uint64_t seed,
+              double annealed_from, const std::optional<LayoutRow>& start) {
+             const sampling::Schedule schedule{chains, warmup, draws,        thin,
+                                               seed,   {1},    annealed_from};
+             const auto layout = start ? std::optional(to_layout(*start)) : std::nullopt;
+             return released(py::none(), [&] { return sample(self, schedule, layout); });
+           })
+      .def(
+          "contrast",
+          [](const Posterior& self, const LayoutRow& truth, const Samples& samples) {
+            const Layout layout = to_layout(truth);
+            return to_blocks(released(py::none(), [&] { return contrast(self, layout, samples); }));
+          })
       .def("lanes", lanes);
   bind_moves(module);
 }

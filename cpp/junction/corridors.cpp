@@ -31,8 +31,10 @@ Vector2f line_through(const OccupancyGrid& grid, int row, int column) {
   constexpr int kReach = 3;
   Vector2f sum = Vector2f::Zero();
   float total = 2;  // a few cells make no line
-  for (int r = std::max(row - kReach, 0); r <= std::min<int>(row + kReach, grid.cells.rows() - 1); ++r)
-    for (int c = std::max(column - kReach, 0); c <= std::min<int>(column + kReach, grid.cells.cols() - 1); ++c) {
+  for (int r = std::max(row - kReach, 0); r <= std::min<int>(row + kReach, grid.cells.rows() - 1);
+       ++r)
+    for (int c = std::max(column - kReach, 0);
+         c <= std::min<int>(column + kReach, grid.cells.cols() - 1); ++c) {
       const int x = c - column, y = r - row;
       if (grid.cells(r, c) != 1 || x * x + y * y > kReach * (kReach + 1)) continue;
       const Vector2f to = grid.position.leftCols<2>() * Vector2f(x, y);
@@ -75,7 +77,8 @@ Corridors::Corridors(const OccupancyGrid& grid, std::span<const FlowBin> flow)
     Array4f* table = &tables_[direction * kRows * kColumns];
     const Vector2f u = table_direction(direction), twice = table_direction(2 * direction);
     const auto cell = [&](const Vector2f& p) -> Array4f& {
-      return table[(int((u.dot(p) + kWindow) / kRowMetres) + 1) * kColumns + int(cross(u, p) + kWindow) + 1];
+      return table[(int((u.dot(p) + kWindow) / kRowMetres) + 1) * kColumns +
+                   int(cross(u, p) + kWindow) + 1];
     };
     for (const Vector2f& position : free) cell(position)[kFree] += area;
     for (const auto& [position, line] : obstacles) {
@@ -84,7 +87,8 @@ Corridors::Corridors(const OccupancyGrid& grid, std::span<const FlowBin> flow)
     }
     for (const FlowBin& bin : flow)
       if (bin.position.squaredNorm() < kWindow * kWindow)
-        cell(bin.position)[kFlow] += std::min(bin.count - 0.6f, 3.f) * std::pow(u.dot(bin.direction), 15.f);
+        cell(bin.position)[kFlow] +=
+            std::min(bin.count - 0.6f, 3.f) * std::pow(u.dot(bin.direction), 15.f);
     for (int row = 1; row < kRows; ++row) {
       Array4f sum = Array4f::Zero();
       for (Array4f *at = table + row * kColumns, *end = at + kColumns; at < end; ++at)
@@ -104,6 +108,10 @@ std::array<Corridors::Side, 2> Corridors::sides(const Vector2f& center, const Ar
   float across[kAcross + 1] = {0, float(arm.width) / 4, float(arm.width) / 2};
   for (int i = 3; i <= kAcross; ++i) across[i] = across[2] + kBesideEdges[i - 3];
 
+  float inverse_widths[kAcross];
+  for (int box = 0; box < kAcross; ++box)
+    inverse_widths[box] = 1 / (across[box + 1] - across[box] + 1e-3f);
+
   std::array<Side, 2> sides;
   for (int stretch = 0; stretch < kAlong; ++stretch) {
     const float length = kAlongEdges[stretch + 1] - kAlongEdges[stretch];
@@ -111,7 +119,8 @@ std::array<Corridors::Side, 2> Corridors::sides(const Vector2f& center, const Ar
     const Between near((u.dot(middle) - length / 2 + kWindow) / kRowMetres, kRows);
     const Between far((u.dot(middle) + length / 2 + kWindow) / kRowMetres, kRows);
     const auto strip = [&](int column) -> Array4f {
-      const Array4f *a = table + near.index * kColumns + column, *b = table + far.index * kColumns + column;
+      const Array4f *a = table + near.index * kColumns + column,
+                    *b = table + far.index * kColumns + column;
       return *b - *a + far.share * (b[kColumns] - *b) - near.share * (a[kColumns] - *a);
     };
     const auto up_to = [&](float offset) -> Array4f {
@@ -124,14 +133,17 @@ std::array<Corridors::Side, 2> Corridors::sides(const Vector2f& center, const Ar
       Array4f inner = axis;
       for (int box = 0; box < kAcross; ++box) {
         const Array4f outer = up_to(outward * across[box + 1]);
-        // Per metre of the arm, but free space per square metre.
+        // Per metre of the arm; free space also per metre across.
         const Array4f amount = (outer - inner) * (outward / length);
-        const float lawful = -outward * amount[kFlow];
-        float* out = &sides[side][(stretch * kAcross + box) * kChannels];
+        const Array4f signed_amount = amount * Array4f(1, 1, 1, -outward);
         // A root that is linear near zero, where the tables' rounding would be magnified.
-        const Array4f root = (Array4f(amount[kOccupied], amount[kWall], lawful, -lawful).max(0) + 0.01f).sqrt();
-        Array4f::Map(out) = 2 * (root - 0.1f);
-        out[4] = amount[kFree] / (across[box + 1] - across[box] + 1e-3f);
+        const auto root = [](const Array4f& a) -> Array4f {
+          return 2 * (a.max(0) + 0.01f).sqrt() - 0.2f;
+        };
+        float* out = &sides[side][(stretch * kAcross + box) * kChannels];
+        Array4f::Map(out) = root(signed_amount);
+        out[kFree] = amount[kFree] * inverse_widths[box];
+        out[kFlow + 1] = root(-signed_amount)[kFlow];
         inner = outer;
       }
     }

@@ -89,10 +89,13 @@ Eigen::MatrixX2f Lane::curve(float length, int points) const {
   for (int i = 0; i < points; ++i) {
     const float driven = (2 * straight + arc) * i / (points - 1) - straight;
     const float on_arc = std::clamp(driven, 0.f, arc);
-    const Vector2f ahead = Arm{start + left * on_arc / radius, 0}.direction(), right(ahead.y(), -ahead.x());
+    const Vector2f ahead = Arm{start + left * on_arc / radius, 0}.direction(),
+                   right(ahead.y(), -ahead.x());
     const Vector2f middle = pivot + left * radius * right + (driven - on_arc) * ahead;
-    const float progress = std::clamp(middle.dot(to - from) * 0.5f / (2 * tangent + kBlend), -0.5f, 0.5f);
-    curve.row(i) = center + middle + offset * std::lerp(from_width, to_width, progress + 0.5f) * right;
+    const float progress =
+        std::clamp(middle.dot(to - from) * 0.5f / (2 * tangent + kBlend), -0.5f, 0.5f);
+    curve.row(i) =
+        center + middle + offset * std::lerp(from_width, to_width, progress + 0.5f) * right;
   }
   return curve;
 }
@@ -111,9 +114,21 @@ TrafficLikelihood::TrafficLikelihood(const Traffic& traffic, const LogLaneParame
 }
 
 Eigen::ArrayXf TrafficLikelihood::odds(const Lane& lane) const {
-  const PlainLane plain{lane.center.x(), lane.center.y(), lane.from.x(), lane.from.y(), lane.to.x(), lane.to.y(),
-                        lane.pivot.x(), lane.pivot.y(), lane.left, lane.radius, lane.tangent, lane.offset,
-                        (lane.from_width + lane.to_width) / 2, lane.to_width - lane.from_width, lane.weight};
+  const PlainLane plain{lane.center.x(),
+                        lane.center.y(),
+                        lane.from.x(),
+                        lane.from.y(),
+                        lane.to.x(),
+                        lane.to.y(),
+                        lane.pivot.x(),
+                        lane.pivot.y(),
+                        lane.left,
+                        lane.radius,
+                        lane.tangent,
+                        lane.offset,
+                        (lane.from_width + lane.to_width) / 2,
+                        lane.to_width - lane.from_width,
+                        lane.weight};
   const Traffic& t = traffic_;
   Eigen::ArrayXf product = Eigen::ArrayXf::Ones(t.x.rows());
   for (int point = 0; point < t.x.cols(); ++point) {
@@ -145,7 +160,8 @@ float TrafficLikelihood::log_likelihood(const Layout& layout, ArmTraffic* by_arm
     for (int i = 0; i < t.size(); ++i)
       for (int end = 0; end < 2; ++end) {
         const int arm = best[i] >> (end ? 0 : 3) & 7, point = end * int(t.x.cols() - 1);
-        const Vector2f position = Vector2f(t.x(i, point), t.y(i, point)) - layout.center.cast<float>();
+        const Vector2f position =
+            Vector2f(t.x(i, point), t.y(i, point)) - layout.center.cast<float>();
         if (position.dot(directions[arm]) > kOnArm)
           (*by_arm)(end, arm) += std::min(t.counts[i], 4.f) * best_odds[i] / (best_odds[i] + 1);
       }

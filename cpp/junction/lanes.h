@@ -11,11 +11,11 @@ namespace streetform::junction {
 struct LaneParameters {
   float straight_offset, near_offset, far_offset;  // from the middle, as shares of the width
   float spread_per_width, spread, spread_per_metre, spread_in_turn;  // across the lane
-  float one_way;                                  // the weight of traffic over the whole width
+  float one_way;                                       // the weight of traffic over the whole width
   float sharpness, sharpness_in_turn, blur_per_metre;  // of the direction: 1 / its variance
   float near_radius, near_radius_per_width, far_radius, far_radius_per_width;
-  float turning;      // the weight of a right-angle turn against going straight
-  float stray_point;  // the least density of a point
+  float turning;                    // the weight of a right-angle turn against going straight
+  float stray_point;                // the least density of a point
   float outlier, outlier_by_count;  // the density of a point that follows no lane
   float weight, weight_by_count, half_length;  // temper a group by its count and length
 };

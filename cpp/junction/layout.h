@@ -29,10 +29,13 @@ struct Layout {
   std::array<Arm, kMostArms> arms;
 };
 
-inline float cross(const Eigen::Vector2f& a, const Eigen::Vector2f& b) { return a.x() * b.y() - a.y() * b.x(); }
+inline float cross(const Eigen::Vector2f& a, const Eigen::Vector2f& b) {
+  return a.x() * b.y() - a.y() * b.x();
+}
 
 inline double log_normal(double value, double deviation) {
-  return -0.5 * (value / deviation) * (value / deviation) - std::log(deviation * std::sqrt(2 * kPi));
+  return -0.5 * (value / deviation) * (value / deviation) -
+         std::log(deviation * std::sqrt(2 * kPi));
 }
 
 }  // namespace streetform::junction

@@ -13,7 +13,10 @@ int choices(int count) { return count * (count - 1); }
 // The second arm is drawn as its bend from straight on, and the logarithm of its width ratio.
 void add_street_birth_and_death(Moves& moves) {
   moves.add(
-      {"add street", [](const State& state) { return state.count == 2 ? 2 : state.count + 2 <= kMostArms ? 0.1 : 0; },
+      {"add street",
+       [](const State& state) {
+         return state.count == 2 ? 2 : state.count + 2 <= kMostArms ? 0.1 : 0;
+       },
        [](const State& state, sampling::Random& random) {
          Draw draw{random.index(choices(state.count + 2)), Eigen::Vector4d::Zero()};
          draw.values.head<2>() = newborn::draw(state, random);
@@ -22,8 +25,10 @@ void add_street_birth_and_death(Moves& moves) {
          return draw;
        },
        [](const State& state, const Draw& draw) {
-         return newborn::log_density(state, draw.values.head<2>()) + newborn::kHeadingSteps.log_density(wrapped(draw.values[2])) +
-                newborn::kLogWidthSteps.log_density(draw.values[3]) - std::log(choices(state.count + 2));
+         return newborn::log_density(state, draw.values.head<2>()) +
+                newborn::kHeadingSteps.log_density(wrapped(draw.values[2])) +
+                newborn::kLogWidthSteps.log_density(draw.values[3]) -
+                std::log(choices(state.count + 2));
        },
        [](State& state, Draw& draw) {
          const Eigen::Vector4d u = draw.values;
@@ -34,12 +39,16 @@ void add_street_birth_and_death(Moves& moves) {
          return 2 * u[1] + u[3];
        }},
       {"remove street", [](const State& state) { return state.count - 2 >= kFewestArms ? 1 : 0; },
-       [](const State& state, sampling::Random& random) { return Draw{random.index(choices(state.count)), {}}; },
+       [](const State& state, sampling::Random& random) {
+         return Draw{random.index(choices(state.count)), {}};
+       },
        [](const State& state, const Draw&) { return -std::log(choices(state.count)); },
        [](State& state, Draw& draw) {
          const int places = state.count - 1;
-         const Arm second = remove_arm(state, draw.choice / places), first = remove_arm(state, draw.choice % places);
-         draw.values = Eigen::Vector4d(first.heading, std::log(first.width), second.heading - first.heading - kPi,
+         const Arm second = remove_arm(state, draw.choice / places),
+                   first = remove_arm(state, draw.choice % places);
+         draw.values = Eigen::Vector4d(first.heading, std::log(first.width),
+                                       second.heading - first.heading - kPi,
                                        std::log(second.width / first.width));
          return -std::log(first.width * second.width);
        }});

@@ -25,7 +25,8 @@ inline double log_density(const Layout& layout, const Eigen::Vector2d& values) {
     double heading = kAnywhere / (2 * kPi);
     for (int quarter = 1; quarter <= 3; ++quarter)
       heading += (1 - kAnywhere) / 3 *
-                 std::exp(kHeadingSteps.log_density(wrapped(values[0] - model.heading - quarter * kPi / 2)));
+                 std::exp(kHeadingSteps.log_density(
+                     wrapped(values[0] - model.heading - quarter * kPi / 2)));
     sum += heading * std::exp(kLogWidthSteps.log_density(values[1] - std::log(model.width)));
   }
   return std::log(sum / layout.count);

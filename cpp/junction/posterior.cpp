@@ -7,7 +7,9 @@ namespace {
 
 // All inputs of the networks are bounded, so that no score runs away far from the training data.
 float bump(float value, float width) { return 1 / (1 + (value / width) * (value / width)); }
-float ramp(float value, float from, float to) { return std::clamp((value - from) / (to - from), 0.f, 1.f); }
+float ramp(float value, float from, float to) {
+  return std::clamp((value - from) / (to - from), 0.f, 1.f);
+}
 
 // Where the observer is on the arm, if it heads in along it.
 Vector<kObserverInputs> observer_inputs(const Layout& layout, const Arm& arm) {
@@ -16,9 +18,10 @@ Vector<kObserverInputs> observer_inputs(const Layout& layout, const Arm& arm) {
   const float right = cross(u, observer), share = right / float(arm.width);
   Vector<kObserverInputs> inputs;
   inputs << 1, u.x(), std::abs(u.y()), bump(off, 1), bump(off, 3), bump(off, 10), 1,
-      ramp(along, 0, 6), ramp(along, 6, 9), ramp(along, 9, 24), ramp(along, 24, 27), ramp(along, 27, 50),
-      bump(share, 0.05f), bump(share - 0.25f, 0.05f), bump(share - 0.2f, 0.2f), bump(share, 0.5f),
-      bump(right, 0.4f), bump(right - 1.6f, 0.5f), bump(float(arm.width) / 2 - right - 1.6f, 0.5f), bump(right, 8);
+      ramp(along, 0, 6), ramp(along, 6, 9), ramp(along, 9, 24), ramp(along, 24, 27),
+      ramp(along, 27, 50), bump(share, 0.05f), bump(share - 0.25f, 0.05f), bump(share - 0.2f, 0.2f),
+      bump(share, 0.5f), bump(right, 0.4f), bump(right - 1.6f, 0.5f),
+      bump(float(arm.width) / 2 - right - 1.6f, 0.5f), bump(right, 8);
   inputs.tail<kObserverInputs - 6>() *= 2 * (1 - ramp(std::abs(off), 20, 50));
   return inputs;
 }
@@ -26,16 +29,23 @@ Vector<kObserverInputs> observer_inputs(const Layout& layout, const Arm& arm) {
 }  // namespace
 
 Posterior::Posterior(const Scene& scene, const Prior& prior, const Weights& weights)
-    : scene(scene), prior(prior), flow(scene.flow, weights.flow), tracks(scene.tracks, weights.tracks), weights_(weights) {}
+    : scene(scene),
+      prior(prior),
+      flow(scene.flow, weights.flow),
+      tracks(scene.tracks, weights.tracks),
+      weights_(weights) {}
 
-Vector<kArmInputs> Posterior::arm_inputs(const State& state, int arm, const ArmTraffic& traffic) const {
-  const float width = float(state.arms[arm].width), in = traffic(0, arm), out = traffic(1, arm);
+Vector<kArmInputs> Posterior::arm_inputs(const State& state, int arm) const {
+  const float width = float(state.arms[arm].width), in = state.traffic(0, arm),
+              out = state.traffic(1, arm);
   Vector<kArmInputs> inputs;
   inputs << state.codes[arm],
-      scene.has_observer ? observer_inputs(state, state.arms[arm]) : Vector<kObserverInputs>::Zero().eval(),
-      scene.has_grid, scene.flow.size() > 0, scene.tracks.size() > 0, state.count == 2, state.count == 3,
-      ramp(width, 2, 3.5f), ramp(width, 3.5f, 5), ramp(width, 5, 7), ramp(width, 7, 12), ramp(width, 12, 30),
-      in / (in + 4), out / (out + 4), (in + out) / (in + out + 2), (in + out) / (in + out + 12),
+      scene.has_observer ? observer_inputs(state, state.arms[arm])
+                         : Vector<kObserverInputs>::Zero().eval(),
+      scene.has_grid, scene.flow.size() > 0, scene.tracks.size() > 0, state.count == 2,
+      state.count == 3, ramp(width, 2, 3.5f), ramp(width, 3.5f, 5), ramp(width, 5, 7),
+      ramp(width, 7, 12), ramp(width, 12, 30), in / (in + 4), out / (out + 4),
+      (in + out) / (in + out + 2), (in + out) / (in + out + 12),
       std::min(in, out) / (std::min(in, out) + 3);
   return inputs;
 }
@@ -46,9 +56,9 @@ Vector<kPairInputs> Posterior::pair_inputs(const Layout& layout, int first, int 
   const float ratio = float((a.width - b.width) / (a.width + b.width));
   const float narrow = float(std::min(a.width, b.width)), wide = float(std::max(a.width, b.width));
   Vector<kPairInputs> inputs;
-  inputs << bump(180 - angle, 1), bump(180 - angle, 4), bump(180 - angle, 15), ramp(angle, 110, 160),
-      bump(90 - angle, 1.5f), bump(90 - angle, 8), bump(90 - angle, 25), ramp(angle, 60, 20),
-      bump(ratio, 0.02f), bump(ratio, 0.08f), bump(ratio, 0.25f),
+  inputs << bump(180 - angle, 1), bump(180 - angle, 4), bump(180 - angle, 15),
+      ramp(angle, 110, 160), bump(90 - angle, 1.5f), bump(90 - angle, 8), bump(90 - angle, 25),
+      ramp(angle, 60, 20), bump(ratio, 0.02f), bump(ratio, 0.08f), bump(ratio, 0.25f),
       ramp(narrow, 3, 7), ramp(narrow, 7, 20), ramp(wide, 3, 7), ramp(wide, 7, 20),
       layout.count == 2, layout.count == 3, scene.corridors.has_value(), scene.has_observer;
   return inputs;
@@ -82,15 +92,16 @@ sampling::Density Posterior::operator()(State& state) const {
   const double log_widths = prior.log_widths(state);
   if (!(log_widths > -INFINITY)) return {log_widths, 0};
   refresh(state);
-  const double log_prior = state.log_headings + log_widths + log_normal(state.center.x(), scene.spread) +
+  const double log_prior = state.log_headings + log_widths +
+                           log_normal(state.center.x(), scene.spread) +
                            log_normal(state.center.y(), scene.spread);
   if (!scene.corridors && scene.tracks.size() == 0) return {log_prior, 0};
 
-  ArmTraffic traffic = ArmTraffic::Zero();
-  float score = flow.log_likelihood(state, &traffic);
-  score += tracks.log_likelihood(state, &traffic);
+  state.traffic.setZero();
+  float score = flow.log_likelihood(state, &state.traffic);
+  score += tracks.log_likelihood(state, &state.traffic);
   for (int i = 0; i < state.count; ++i) {
-    score += weights_.arm(arm_inputs(state, i, traffic));
+    score += weights_.arm(arm_inputs(state, i));
     for (int j = 0; j < i; ++j) score += weights_.pair(pair_inputs(state, i, j));
   }
   return {log_prior, score};
@@ -99,16 +110,16 @@ sampling::Density Posterior::operator()(State& state) const {
 void Posterior::add_gradient(const Layout& layout, float scale, Weights& gradient) const {
   State state{layout};
   refresh(state);
-  ArmTraffic traffic = ArmTraffic::Zero();
   // The lanes' few parameters, by forward differences.
   const auto add_lanes = [&](const TrafficLikelihood& likelihood, const Traffic& groups,
                              const LogLaneParameters& logs, LogLaneParameters& slopes) {
     constexpr float kStep = 0.01f;
-    const float here = likelihood.log_likelihood(layout, &traffic);
+    const float here = likelihood.log_likelihood(layout, &state.traffic);
     for (int i = 0; i < kLaneParameters && groups.size() > 0; ++i) {
       LogLaneParameters moved = logs;
       moved[i] += kStep;
-      slopes[i] += scale / kStep * (TrafficLikelihood(groups, moved).log_likelihood(layout, nullptr) - here);
+      slopes[i] +=
+          scale / kStep * (TrafficLikelihood(groups, moved).log_likelihood(layout, nullptr) - here);
     }
   };
   add_lanes(flow, scene.flow, weights_.flow, gradient.flow);
@@ -116,11 +127,12 @@ void Posterior::add_gradient(const Layout& layout, float scale, Weights& gradien
 
   for (int i = 0; i < layout.count; ++i) {
     for (int j = 0; j < i; ++j) weights_.pair.back(pair_inputs(layout, i, j), scale, gradient.pair);
-    const Vector<kArmInputs> slope = weights_.arm.back(arm_inputs(state, i, traffic), scale, gradient.arm);
+    const Vector<kArmInputs> slope = weights_.arm.back(arm_inputs(state, i), scale, gradient.arm);
     if (!scene.corridors) continue;
     const auto sides = scene.corridors->sides(layout.center.cast<float>(), layout.arms[i]);
     const auto by_max = slope.head<kSideCode>(), by_min = slope.segment<kSideCode>(kSideCode);
-    const Eigen::Array<bool, kSideCode, 1> left_leads = weights_.side(sides[0]).array() > weights_.side(sides[1]).array();
+    const Eigen::Array<bool, kSideCode, 1> left_leads =
+        weights_.side(sides[0]).array() > weights_.side(sides[1]).array();
     weights_.side.back(sides[0], left_leads.select(by_max, by_min), gradient.side);
     weights_.side.back(sides[1], left_leads.select(by_min, by_max), gradient.side);
   }

@@ -29,6 +29,7 @@ struct State : Layout {
   Layout known{{}, 0, {}};
   std::array<Code, kMostArms> codes{};  // of the arms of `known`
   double log_headings = 0;
+  ArmTraffic traffic = ArmTraffic::Zero();
 };
 
 // Its arguments must outlive it.
@@ -45,7 +46,7 @@ class Posterior {
   const TrafficLikelihood flow, tracks;
 
  private:
-  Vector<kArmInputs> arm_inputs(const State& state, int arm, const ArmTraffic& traffic) const;
+  Vector<kArmInputs> arm_inputs(const State& state, int arm) const;
   Vector<kPairInputs> pair_inputs(const Layout& layout, int first, int second) const;
   void refresh(State& state) const;
 

@@ -6,6 +6,9 @@
 
 namespace streetform::junction {
 
+// A share of a turn. The mixtures' heavy tails have a pole where two arms coincide.
+constexpr double kLeastGap = 1e-4;
+
 // With g the density of the gaps, averaged over the k choices of a first arm, and a uniform
 // rotation, the unordered headings have the density k g / (2 pi)^k.
 double Prior::log_headings(const Layout& layout) const {
@@ -16,9 +19,10 @@ double Prior::log_headings(const Layout& layout) const {
   std::sort(turns.begin(), turns.end() - 1);
   turns[k] = turns[0] + 1;
   logs.tail(k) = logs.head(k) = (turns.tail(k) - turns.head(k)).log();
-  if (!logs.allFinite()) return -INFINITY;
+  if (!(logs > std::log(kLeastGap)).all()) return -INFINITY;
   for (int first = 0; first < k; ++first)
-    terms[first] = angles[k - kFewestArms].log_density(simplex::real_from_log_shares(logs.segment(first, k)).matrix());
+    terms[first] = angles[k - kFewestArms].log_density(
+        simplex::real_from_log_shares(logs.segment(first, k)).matrix());
   double orders = 1;
   for (int i = 1; i <= k; ++i) orders *= i * 2 * kPi;
   const double top = terms.maxCoeff();
@@ -37,8 +41,9 @@ double Prior::log_widths(const Layout& layout) const {
   // The covariance has the eigenvalue `together` along (1, ..., 1), and `own` across it.
   const double own = own_deviation * own_deviation;
   const double together = own + k * shared_deviation * shared_deviation;
-  return log_normal(sum / std::sqrt(k), std::sqrt(together)) + (k - 1) * log_normal(0, own_deviation) -
-         (squares - sum * sum / k) / (2 * own) - (sum + k * log_width);
+  return log_normal(sum / std::sqrt(k), std::sqrt(together)) +
+         (k - 1) * log_normal(0, own_deviation) - (squares - sum * sum / k) / (2 * own) -
+         (sum + k * log_width);
 }
 
 }  // namespace streetform::junction

@@ -2,8 +2,8 @@
 
 #include <stdexcept>
 
-#include "volume/cube_cases.h"
 #include "common/parallel.h"
+#include "volume/cube_cases.h"
 
 namespace streetform {
 namespace {

@@ -1,8 +1,8 @@
 // All costs are in the unit of the surface prior, per voxel; lengths are in voxels.
 #include "volume/data_term.h"
 
-#include "volume/normals.h"
 #include "common/parallel.h"
+#include "volume/normals.h"
 
 namespace streetform {
 namespace {

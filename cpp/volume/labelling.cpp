@@ -1,7 +1,7 @@
 #include "volume/labelling.h"
 
-#include "volume/data_term.h"
 #include "common/parallel.h"
+#include "volume/data_term.h"
 #include "volume/solver.h"
 
 namespace streetform {

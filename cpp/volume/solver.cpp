@@ -3,8 +3,8 @@
 #include <climits>
 #include <map>
 
-#include "volume/level.h"
 #include "common/parallel.h"
+#include "volume/level.h"
 
 namespace streetform {
 namespace {

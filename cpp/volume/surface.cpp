@@ -1,7 +1,7 @@
 #include "volume/surface.h"
 
-#include "volume/fitting.h"
 #include "common/parallel.h"
+#include "volume/fitting.h"
 
 namespace streetform {
 namespace {

@@ -4,13 +4,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from streetform import sampling as sampling
     from streetform.classes import ClassSet as ClassSet
     from streetform.classes import load_classes as load_classes
     from streetform.classes import load_prior as load_prior
     from streetform.errors import InputError as InputError
     from streetform.frames import DepthFrame as DepthFrame
     from streetform.frames import LidarScan as LidarScan
+    from streetform.io.cases import read_case as read_case
     from streetform.io.readers import read_frames as read_frames
+    from streetform.junction.evidence import JunctionEvidence as JunctionEvidence
+    from streetform.junction.evidence import OccupancyGrid as OccupancyGrid
+    from streetform.junction.inference import infer_junction as infer_junction
+    from streetform.junction.layout import Layout as Layout
+    from streetform.junction.learning import learn_junction_prior as learn_junction_prior
+    from streetform.junction.prior import JunctionPrior as JunctionPrior
+    from streetform.junction.result import Junction as Junction
     from streetform.mesh import Mesh as Mesh
     from streetform.model import FREE as FREE
     from streetform.model import OUTSIDE as OUTSIDE
@@ -21,6 +30,9 @@ if TYPE_CHECKING:
     from streetform.prior import Isotropic as Isotropic
     from streetform.prior import Segment as Segment
     from streetform.prior import SurfacePrior as SurfacePrior
+    from streetform.sampling import simplex as simplex
+    from streetform.sampling.mixture import DirichletProcessMixture as DirichletProcessMixture
+    from streetform.sampling.mixture import StudentMixture as StudentMixture
     from streetform.simulation.drive import simulate_drive as simulate_drive
     from streetform.volume.reconstruct import reconstruct as reconstruct
     from streetform.volume.solver import GapWarning as GapWarning
@@ -33,6 +45,14 @@ _EXPORTS = {
     "errors": ["InputError"],
     "frames": ["DepthFrame", "LidarScan"],
     "io.readers": ["read_frames"],
+    "io.cases": ["read_case"],
+    "junction.evidence": ["JunctionEvidence", "OccupancyGrid"],
+    "junction.inference": ["infer_junction"],
+    "junction.layout": ["Layout"],
+    "junction.learning": ["learn_junction_prior"],
+    "junction.prior": ["JunctionPrior"],
+    "junction.result": ["Junction"],
+    "sampling.mixture": ["DirichletProcessMixture", "StudentMixture"],
     "mesh": ["Mesh"],
     "model": ["FREE", "OUTSIDE", "Model", "Voxels", "load"],
     "prior": ["Cap", "Isotropic", "Segment", "SurfacePrior"],
@@ -41,10 +61,13 @@ _EXPORTS = {
     "volume.reconstruct": ["reconstruct"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
-__all__ = sorted(_MODULES)
+_SUBMODULES = {"sampling": "sampling", "simplex": "sampling.simplex"}
+__all__ = sorted(_MODULES | _SUBMODULES)
 
 
 def __getattr__(name: str) -> object:
+    if name in _SUBMODULES:
+        return import_module(f"streetform.{_SUBMODULES[name]}")
     if name not in _MODULES:
         raise AttributeError(f"module 'streetform' has no attribute {name!r}")
     return getattr(import_module(f"streetform.{_MODULES[name]}"), name)

@@ -2,3 +2,5 @@
 
 VOXEL_SIZE = 0.15
 UP = "z"
+JUNCTION_STEPS = 3000
+SEED = 0

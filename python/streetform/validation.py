@@ -1,14 +1,29 @@
-"""Checks and normalises the arrays that frames are made of."""
+"""Checks and normalises arrays and settings."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from pydantic import BaseModel, ValidationError
 
 from streetform.errors import InputError
 
 # On the entries of R R^T - I. Rotations printed with three decimals pass; a scale of 1.003 fails.
 _RIGID_TOLERANCE = 5e-3
+
+
+Settings = TypeVar("Settings", bound=BaseModel)
+
+
+def validated(model: type[Settings], **values: object) -> Settings:
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = str(first["loc"][0])
+        problem = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
+        problem = "has too few values" if first["type"] == "missing" else problem
+        raise InputError(f"{name} {problem}, but is {values[name]!r}") from error
 
 
 def as_numbers(values: ArrayLike, what: str) -> NDArray[Any]:

@@ -3,11 +3,13 @@
 import typer
 
 from streetform.cli.demo import demo
+from streetform.cli.junction import junction
+from streetform.cli.learn import junction_prior
 from streetform.cli.reconstruct import reconstruct
 from streetform.errors import InputError
 
 app = typer.Typer(
-    help="Complete, labelled 3D models from posed depth or LiDAR and noisy class scores.",
+    help="Labelled 3D models from posed depth or LiDAR, and the layout of road junctions.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -15,6 +17,10 @@ app = typer.Typer(
 )
 app.command()(demo)
 app.command()(reconstruct)
+app.command()(junction)
+learn = typer.Typer(help="Learn a prior from data.", no_args_is_help=True, rich_markup_mode=None)
+learn.command()(junction_prior)
+app.add_typer(learn, name="learn")
 
 
 def main() -> None:

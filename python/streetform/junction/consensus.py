@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 Rows = NDArray[np.float64]
 
 _CANDIDATES = 48
+_LEAST_TRAFFIC = 0.5  # tracks
 _HEADING, _CENTER = np.radians(14), 4.5  # within which two samples are much the same layout
 
 
@@ -21,7 +22,9 @@ def consensus(rows: Rows) -> Rows:
     centers = rows[:, 1] + 1j * rows[:, 2]
     candidates = np.linspace(0, len(rows) - 1, min(_CANDIDATES, len(rows))).astype(int)
     # (candidate, sample, candidate's arm, sample's arm)
-    chords = np.abs(arms.astype(np.complex64)[candidates, None, :, None] - arms.astype(np.complex64)[:, None, :])
+    chords = np.abs(
+        arms.astype(np.complex64)[candidates, None, :, None] - arms.astype(np.complex64)[:, None, :]
+    )
     unlike = chords.min(axis=3).max(axis=2) / _HEADING
     if count > 2:  # a plain road has no centre to speak of
         unlike = np.maximum(unlike, np.abs(centers[candidates, None] - centers) / _CENTER)
@@ -37,3 +40,15 @@ def consensus(rows: Rows) -> Rows:
     row[3 : 3 + 2 * count : 2] = np.angle(model) + np.median(turns, axis=0)
     row[4 : 4 + 2 * count : 2] = np.median(np.take_along_axis(widths[like], match, axis=1), axis=0)
     return row
+
+
+def supported_arms(rows: Rows, traffic: Rows) -> Rows:
+    """The samples without the arms that carry no `traffic`, (samples, 6); two arms always stay."""
+    arms, _ = arms_of(rows)
+    busiest = np.take_along_axis(arms, traffic.argmax(axis=1)[:, None], axis=1)
+    # Among arms without traffic, the one straight on from the busiest comes first.
+    order = np.argsort(-np.nan_to_num(traffic + 1e-3 * np.abs(arms - busiest), nan=-1), axis=1)
+    counts = np.maximum((traffic > _LEAST_TRAFFIC).sum(axis=1), 2)
+    kept = np.take_along_axis(rows[:, 3:].reshape(len(rows), -1, 2), order[..., None], axis=1)
+    kept[np.arange(kept.shape[1]) >= counts[:, None]] = np.nan
+    return np.column_stack([counts, rows[:, 1:3], kept.reshape(len(rows), -1)])

@@ -129,22 +129,26 @@ def prepare(evidence: JunctionEvidence, observer: Observer | None, left_hand: bo
 def _focus(grid: OccupancyGrid | None, moving: Points, headings: Points) -> tuple[complex, complex]:
     """Where the lines of travel meet, or else the evidence's middle; and its lopsided direction."""
     points = moving
-    if grid is not None:
+    if grid is not None and not len(moving):
         stride = max(1, round(_CELL / grid.resolution))
-        rows, columns = np.nonzero(grid.cells[::stride, ::stride] >= 0)
+        known = grid.cells >= 0
+        for axis in (0, 1):
+            known = np.logical_or.reduceat(known, np.arange(0, known.shape[axis], stride), axis)
+        rows, columns = np.nonzero(known)
         corner, step = _placement(grid)
-        known = corner + step * (stride * (columns + 1j * rows) + (0.5 + 0.5j))
-        points = known if len(known) and not len(moving) else moving
-    middle = complex(points.mean()) if len(points) else corner
-    offsets, focus = points - middle, np.zeros(2)
-    if len(moving):
-        normals = as_pairs(1j * headings / np.abs(headings))
+        points = corner + step * stride * (columns + 1j * rows + (0.5 + 0.5j))
+    focus = complex(points.mean())
+    for _ in range(20 if len(moving) else 0):  # towards the median, which far tracks cannot move
+        focus = complex(np.average(points, weights=1 / (np.abs(points - focus) + 10)))
+    normals = as_pairs(1j * headings / np.abs(headings))
+    for reach in (60, 40, 20, 10) if len(moving) else ():  # reweighted, damped least squares
+        offsets = points - focus
         sides = (normals * as_pairs(offsets)).sum(axis=1)
-        for reach in (np.inf, 40, 20, 10):  # reweighted least squares, drawn weakly to the middle
-            weighted = normals.T / (1 + ((normals @ focus - sides) / reach) ** 2)
-            focus = np.linalg.solve(weighted @ normals + 0.02 * len(sides) * np.eye(2), weighted @ sides)
-    lopsided = (offsets * np.abs(offsets)).sum()
-    return middle + complex(*focus), np.exp(1j * np.angle(lopsided))
+        weights = 1 / (1 + (sides / reach) ** 2) / (1 + np.abs(offsets / 100) ** 2)
+        weighted = normals.T * weights
+        damped = weighted @ normals + 0.04 * weights.sum() * np.eye(2)
+        focus += complex(*np.linalg.solve(damped, weighted @ sides))
+    return focus, np.exp(1j * np.angle(((points - focus) * np.abs(points - focus)).sum()))
 
 
 def _placement(grid: OccupancyGrid) -> tuple[complex, complex]:
@@ -160,7 +164,9 @@ def _window(grid: OccupancyGrid | None, frame: Frame) -> tuple[NDArray[np.int8],
     corner, step = _placement(grid)
     origin, reach = (frame.origin - corner) / step, core.WINDOW / grid.resolution
     left, right, bottom, top = (
-        max(0, int(middle + side)) for middle in (origin.real, origin.imag) for side in (-reach, reach + 1)
+        max(0, int(middle + side))
+        for middle in (origin.real, origin.imag)
+        for side in (-reach, reach + 1)
     )
     cells, corner = grid.cells[bottom:top, left:right], corner + step * complex(left, bottom)
     if cells.max(initial=-1) < 0:
@@ -189,8 +195,12 @@ def _moving_tracks(table: NDArray[np.float64]) -> tuple[NDArray[np.int64], Point
     if not len(ids):
         return ids, path
     first = np.flatnonzero(np.diff(ids, prepend=-1))
-    from_start, to_end = (np.abs(path - path[ends][ids]) for ends in (first, np.roll(first, -1) - 1))
-    places = (ids << 40) + (from_start.astype(np.int64) % 2**20 << 20) + to_end.astype(np.int64) % 2**20
+    from_start, to_end = (
+        np.abs(path - path[ends][ids]) for ends in (first, np.roll(first, -1) - 1)
+    )
+    places = (
+        (ids << 40) + (from_start.astype(np.int64) % 2**20 << 20) + to_end.astype(np.int64) % 2**20
+    )
     keep = np.sort(np.unique(places, return_index=True)[1])
     keep = keep[np.maximum.reduceat(from_start, first)[ids[keep]] >= _SHORTEST_TRACK]
     return ids[keep], path[keep]

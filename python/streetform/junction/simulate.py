@@ -34,7 +34,11 @@ def simulate_tracks(
         """How far right of the arm's middle to drive. Turning traffic keeps to its side."""
         inner = -widths[arm] / 2 if one_way[arm] else medians[arm] / 2
         lanes = max(1, round((widths[arm] / 2 - inner) / _LANE))
-        index = rng.integers(lanes) if abs(turn) < 0.6 or rng.random() < 0.25 else (lanes - 1) * (turn < 0)
+        index = (
+            rng.integers(lanes)
+            if abs(turn) < 0.6 or rng.random() < 0.25
+            else (lanes - 1) * (turn < 0)
+        )
         return float(inner + (index + 0.5) * (widths[arm] / 2 - inner) / lanes + rng.normal(0, 0.3))
 
     def along(arm: int, left: float, other: int) -> Points:
@@ -55,11 +59,18 @@ def simulate_tracks(
         right_out = right_in * widths[end] / widths[start] if keeps_lane else lane(end, turn)
         before, after = along(start, right_in, end)[::-1], along(end, -right_out, start)
         pull = rng.uniform(0.33, 0.48) * abs(after[0] - before[-1])
-        controls = before[-1], before[-1] - pull * arms[start], after[0] - pull * arms[end], after[0]
+        controls = (
+            before[-1],
+            before[-1] - pull * arms[start],
+            after[0] - pull * arms[end],
+            after[0],
+        )
         t = np.linspace(0, 1, max(3, int(3 * pull)))[1:-1, None]
         curve = ((1 - t) ** [3, 2, 1, 0] * t ** [0, 1, 2, 3] * [1, 3, 3, 1]) @ controls
         path = np.concatenate([before, curve, after])
-        length = min(typical * rng.uniform(0.1, 1.3), 20 if (stray := rng.random() < strays) else 200)
+        length = min(
+            typical * rng.uniform(0.1, 1.3), 20 if (stray := rng.random() < strays) else 200
+        )
         middle = rng.normal(len(path) / 2, len(path) / 4.5)
         path = path[max(0, int(middle - length / 2)) : max(0, int(middle + length / 2))]
         if len(path) > 3:

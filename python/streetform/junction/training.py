@@ -6,23 +6,25 @@ keeps a chain from one visit to the next (persistent contrastive divergence).
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from streetform._core import junction as core
-from streetform.junction.scene import Scene
-from streetform.progress import Progress
-
-Blocks = dict[str, NDArray[np.float32]]
+from streetform.junction.adam import Adam, Blocks
+from streetform.junction.scene import Groups, Points, Scene
 
 _BATCH = 16
-import os
-E=lambda k,d: float(os.environ.get(k,d))
+_WARMUP, _DRAWS, _THIN, _ANNEALED_FROM = 200, 3, 100, 0.6  # of each visit's chain
+_RATE, _SIDE_RATE = 0.01, 0.004
+_DECAY, _SIDE_DECAY = 0.08, 0.8
+# Against learning the cases by heart: the shares of the corridors' boxes and codes that are
+# dropped on each visit, and the most that a scene is stretched along each axis.
+_DROPPED_BOXES, _DROPPED_CODES, _STRETCH = 0.15, 0.05, 0.12
 
 # In the order of LaneParameters in the core. Learning starts here.
 _LANES = {
@@ -59,28 +61,7 @@ class Example:
     state: NDArray[np.float64] | None = None
 
 
-class Adam:
-    """Gradient ascent with decoupled weight decay, and a running average of the weights."""
-
-    def __init__(self, weights: Blocks, rates: dict[str, float], decays: dict[str, float]) -> None:
-        self.weights, self.average = weights, dict(weights)
-        self._rates, self._decays, self._steps = rates, decays, 0
-        self._moments = {name: np.zeros((2, *block.shape), np.float32) for name, block in weights.items()}
-
-    def step(self, gradient: Blocks, done: float) -> None:
-        """`done` is the share of all steps that is past; the rate falls with it."""
-        self._steps += 1
-        for name, (mean, square) in self._moments.items():
-            mean += 0.1 * (gradient[name] - mean)
-            square += max(0.01, 1 / self._steps) * (gradient[name] ** 2 - square)
-            rate = self._rates[name] * (1 - 0.8 * done)
-            change = mean / (np.sqrt(square) + 1e-6) - self._decays[name] * self.weights[name]
-            self.weights[name] = self.weights[name] + rate * change
-            share = min(1, 6 / self._steps)
-            self.average[name] = self.average[name] + share * (self.weights[name] - self.average[name])
-
-
-def initial_weights(rng: np.random.Generator) -> Blocks:
+def _initial_weights(rng: np.random.Generator) -> Blocks:
     weights = {
         name: rng.normal(0, 0.1 if "output" in name else 0.7 / np.sqrt(len(block)), block.shape)
         for name, block in core.zero_weights().items()
@@ -90,28 +71,76 @@ def initial_weights(rng: np.random.Generator) -> Blocks:
 
 
 def fit_weights(
-    examples: Sequence[Example], prior: core.Prior, epochs: int, rng: np.random.Generator, progress: Progress, hook=None
+    examples: Sequence[Example],
+    prior: core.Prior,
+    before: Blocks | None,
+    *,
+    epochs: int,
+    pace: float,
+    rng: np.random.Generator,
+    progress: Callable[[float], None],
 ) -> Blocks:
-    weights = initial_weights(rng)
-    rates = {name: 0.01 if "lanes" in name else E("LS",0.004) if name == "side" else E("LH",0.01) for name in weights}
-    decays = {name: 0 if "lanes" in name else E("DS",1) if name == "side" else E("DH",0.1) for name in weights}
-    adam = Adam(weights, rates, decays)
-    order = np.concatenate([rng.permutation(len(examples)) for _ in range(epochs)]).reshape(epochs, -1)
-    batches = [batch for epoch in order for batch in np.array_split(epoch, -(-len(epoch) // _BATCH))]
+    """Starts from the weights `before` and stays near them, or else starts from nothing."""
+    start = _initial_weights(rng)
+    start = {name: before[name] for name in start} if before else start
+    rates = dict.fromkeys(start, pace * _RATE) | {"side": pace * _SIDE_RATE}
+    decays = dict.fromkeys(start, _DECAY) | {"side": _SIDE_DECAY, "flow_lanes": 0, "track_lanes": 0}
+    batches = [
+        batch
+        for _ in range(epochs)
+        for batch in np.array_split(rng.permutation(len(examples)), -(-len(examples) // _BATCH))
+    ]
+    adam = Adam(start, before, rates, decays, len(batches))
     with ThreadPoolExecutor(core.threads()) as pool:
         for index, batch in enumerate(batches):
-            progress("weights", index / len(batches))
-            contrast = partial(_contrast, prior, core.Weights(adam.weights))
-            seeds = rng.integers(2**63, size=len(batch))
-            parts = list(pool.map(contrast, (examples[i] for i in batch), seeds))
-            adam.step({name: np.mean([part[name] for part in parts], axis=0) for name in weights}, index / len(batches))
-            if hook: hook(index+1, len(batches), adam)
+            progress(index / len(batches))
+            contrast = partial(_contrast, prior, adam.weights)
+            parts = list(pool.map(contrast, (examples[i] for i in batch), rng.spawn(len(batch))))
+            adam.step({name: np.mean([part[name] for part in parts], axis=0) for name in start})
     return adam.average
 
 
-def _contrast(prior: core.Prior, weights: core.Weights, example: Example, seed: int) -> Blocks:
-    posterior = core.Posterior(example.scene.core(), prior, weights)
-    start = example.truth if example.state is None else example.state
-    samples = posterior.sample(1, int(E("WU",200)), 3, int(E("TH",100)), seed, E("AN",0.6), start)
-    example.state = samples.layouts[-1]
-    return posterior.contrast(example.truth, samples)
+def _contrast(
+    prior: core.Prior, weights: Blocks, example: Example, rng: np.random.Generator
+) -> Blocks:
+    boxes, codes = np.ones((len(weights["side"]), 1)), np.ones((len(weights["arm_hidden"]), 1))
+    for rows, share in (
+        (boxes[:-1], _DROPPED_BOXES),
+        (codes[: 2 * weights["side"].shape[1]], _DROPPED_CODES),
+    ):
+        rows[:] = (rng.random(rows.shape) >= share) / (1 - share)
+    masks = {"side": boxes.astype(np.float32), "arm_hidden": codes.astype(np.float32)}
+    thinned = core.Weights({name: block * masks.get(name, 1) for name, block in weights.items()})
+    stretch = np.exp(rng.uniform(-_STRETCH, _STRETCH, 2))
+    posterior = core.Posterior(_stretched_scene(example.scene, stretch).core(), prior, thinned)
+    start = _stretched(example.truth if example.state is None else example.state, stretch)
+    samples = posterior.sample(
+        1, _WARMUP, _DRAWS, _THIN, int(rng.integers(2**63)), _ANNEALED_FROM, start
+    )
+    example.state = _stretched(samples.layouts[-1], 1 / stretch)
+    gradient = posterior.contrast(_stretched(example.truth, stretch), samples)
+    return {name: block * masks.get(name, 1) for name, block in gradient.items()}
+
+
+def _stretch(points: Points, factors: NDArray[np.float64]) -> Points:
+    return np.asarray(factors[0] * points.real + 1j * factors[1] * points.imag, complex)
+
+
+def _stretched(row: NDArray[np.float64], factors: NDArray[np.float64]) -> NDArray[np.float64]:
+    arms, result = _stretch(np.exp(1j * row[3::2]), factors), row.copy()
+    result[1:3] *= factors
+    result[3::2], result[4::2] = np.angle(arms), row[4::2] * factors.prod() / np.abs(arms)
+    return result
+
+
+def _stretched_scene(scene: Scene, factors: NDArray[np.float64]) -> Scene:
+    def stretched(groups: Groups) -> Groups:
+        directions = _stretch(groups.directions, factors)
+        return Groups(
+            _stretch(groups.points, factors), directions / np.abs(directions), groups.counts
+        )
+
+    positions = factors[:, None] * scene.cell_positions
+    return replace(
+        scene, cell_positions=positions, flow=stretched(scene.flow), tracks=stretched(scene.tracks)
+    )

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from streetform.junction.adam import Adam, Blocks
 from streetform.junction.scene import Groups
-from streetform.junction.training import Adam, Blocks
 
 Doubles = NDArray[np.float64]
 
 _PLACES = np.array([-30, -18, -10, -5, -2, 2, 5, 10, 18, 30])  # m along a lane, from the centre
 _HIDDEN, _STEPS, _BATCH = 24, 1500, 256
-TURN_INPUTS = 2 * len(_PLACES) + 6
+TURN_SHAPES = {"turn_hidden": (2 * len(_PLACES) + 6, _HIDDEN), "turn_output": (1, _HIDDEN)}
 
 
 class Assignment(NamedTuple):
@@ -48,13 +48,22 @@ def turn_inputs(row: Doubles, flow: Assignment, counts: Doubles) -> Doubles:
     """(from, to, inputs): how much flow fits each stretch of a lane, and how much fits only it."""
     headings = row[3 : 3 + 2 * int(row[0]) : 2]
     before, after = flow.out[:, None, :, 0], flow.out[None, :, :, 0]
-    place = np.clip(np.maximum(np.maximum(before, after), 0), 0, None) * np.sign(after - before)
+    place = np.maximum(np.maximum(before, after), 0) * np.sign(after - before)
     place = np.interp(place, _PLACES, np.arange(len(_PLACES)))
     stretches = np.maximum(0, 1 - np.abs(place[..., None] - np.arange(len(_PLACES))))
-    amounts = np.einsum("kftg,ftgs->ftks", np.stack([flow.fits**2, flow.shares**2]) * (counts - 0.5), stretches)
+    amounts = np.einsum(
+        "kftg,ftgs->ftks", np.stack([flow.fits**2, flow.shares**2]) * (counts - 0.5), stretches
+    )
     turn = np.angle(-np.exp(1j * (headings - headings[:, None])))
     ones = np.ones_like(turn)
-    others = [np.cos(turn), np.sin(turn), np.abs(turn), ones * (len(turn) == 2), ones * (len(turn) == 3), ones]
+    others = [
+        np.cos(turn),
+        np.sin(turn),
+        np.abs(turn),
+        ones * (len(turn) == 2),
+        ones * (len(turn) == 3),
+        ones,
+    ]
     return np.dstack([np.log1p(amounts.reshape(*turn.shape, -1)), *others])
 
 
@@ -64,13 +73,21 @@ def driven_by_flow(inputs: Doubles, weights: Blocks) -> Doubles:
     return np.asarray((1 + np.tanh(scores / 2)) / 2)
 
 
-def fit_turns(inputs: Doubles, driven: NDArray[np.bool_], rng: np.random.Generator) -> Blocks:
-    shapes = {"turn_hidden": (TURN_INPUTS, _HIDDEN), "turn_output": (1, _HIDDEN)}
-    weights = {name: rng.normal(0, 0.15, shape).astype(np.float32) for name, shape in shapes.items()}
-    adam = Adam(weights, dict.fromkeys(shapes, 0.01), dict.fromkeys(shapes, 0.15))
-    for step, batch in enumerate(rng.integers(len(inputs), size=(_STEPS, _BATCH))):
+def fit_turns(
+    inputs: Doubles, driven: NDArray[np.bool_], before: Blocks | None, rng: np.random.Generator
+) -> Blocks:
+    """Starts from the weights `before` and stays near them, or else starts from nothing."""
+    start = {
+        name: before[name] if before else rng.normal(0, 0.15, shape).astype(np.float32)
+        for name, shape in TURN_SHAPES.items()
+    }
+    steps = min(_STEPS, len(inputs) // 10 + 1) if before else _STEPS
+    rates = dict.fromkeys(start, 0.002 if before else 0.01)
+    adam = Adam(start, before, rates, dict.fromkeys(start, 0.15), steps)
+    for batch in rng.integers(len(inputs), size=(steps, _BATCH)):
+        weights = adam.weights
         hidden = np.maximum(inputs[batch] @ weights["turn_hidden"], 0)
         error = driven[batch] - driven_by_flow(inputs[batch], weights)
         back = error[:, None] * weights["turn_output"] * (hidden > 0)
-        adam.step({"turn_hidden": inputs[batch].T @ back, "turn_output": error[None] @ hidden}, step / _STEPS)
+        adam.step({"turn_hidden": inputs[batch].T @ back, "turn_output": error[None] @ hidden})
     return adam.average

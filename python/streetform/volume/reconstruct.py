@@ -10,7 +10,6 @@ from operator import length_hint
 from pathlib import Path
 
 import numpy as np
-from pydantic import ValidationError
 
 from streetform import _core, defaults
 from streetform.classes import ClassSet, load_classes, load_prior
@@ -22,6 +21,7 @@ from streetform.prior import SurfacePrior
 from streetform.progress import Progress, silent
 from streetform.settings import Settings
 from streetform.summary import Summary
+from streetform.validation import validated
 from streetform.volume.arrays import Volume
 from streetform.volume.solver import cost_table
 
@@ -44,12 +44,7 @@ def reconstruct(
     Readers that know bring their own, and frames without labels need none. `prior` replaces the
     class set's surface prior. `up` is an axis such as "-y", or a direction.
     """
-    try:
-        settings = Settings.model_validate({"voxel_size": voxel_size, "up": up})
-    except ValidationError as error:
-        first = error.errors()[0]
-        problem = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
-        raise InputError(f"{first['loc'][0]} {problem}, but is {first['input']!r}") from error
+    settings = validated(Settings, voxel_size=voxel_size, up=up)
     if isinstance(frames, str | Path | DepthFrame | LidarScan) or not isinstance(frames, Iterable):
         raise InputError("frames must be an iterable of frames, such as read_frames(path) gives")
     classes = classes or getattr(frames, "classes", None)

@@ -1,0 +1,85 @@
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from streetform._core.mixture import Mixture
+
+_Doubles: TypeAlias = NDArray[np.float64]
+_Floats: TypeAlias = NDArray[np.float32]
+
+WINDOW: float
+
+def threads() -> int: ...
+def zero_weights() -> dict[str, _Floats]: ...
+def moves() -> list[tuple[Move, int]]: ...
+
+@final
+class Move:
+    name: str
+    def weight(self, layout: _Doubles, /) -> float: ...
+    def draw(self, layout: _Doubles, seed: int, /) -> tuple[int, _Doubles]: ...
+    def log_density(self, layout: _Doubles, choice: int, values: _Doubles, /) -> float: ...
+    def apply(
+        self, layout: _Doubles, choice: int, values: _Doubles, /
+    ) -> tuple[_Doubles, int, _Doubles, float]: ...
+
+@final
+class Scene:
+    def __init__(
+        self,
+        cells: NDArray[np.int8],
+        cell_positions: _Doubles,
+        flow: _Doubles,
+        flow_counts: _Doubles,
+        tracks: _Doubles,
+        track_counts: _Doubles,
+        has_observer: bool,
+        spread: float,
+        /,
+    ) -> None: ...
+
+@final
+class Weights:
+    def __init__(self, blocks: Mapping[str, NDArray[Any]], /) -> None: ...
+
+@final
+class Prior:
+    def __init__(
+        self,
+        count_probability: Sequence[float],
+        angles: Sequence[Mixture],
+        log_width: float,
+        shared_deviation: float,
+        own_deviation: float,
+        /,
+    ) -> None: ...
+
+@final
+class Samples:
+    starts: _Doubles
+    layouts: _Doubles
+    log_densities: list[float]
+    traffic: list[list[float]]
+    acceptance: dict[str, tuple[int, int]]
+
+@final
+class Posterior:
+    def __init__(self, scene: Scene, prior: Prior, weights: Weights, /) -> None: ...
+    def density(self, layout: _Doubles, /) -> tuple[float, float]: ...
+    def sample(
+        self,
+        chains: int,
+        warmup: int,
+        draws: int,
+        thin: int,
+        seed: int,
+        annealed_from: float,
+        start: _Doubles | None,
+        /,
+    ) -> Samples: ...
+    def contrast(self, truth: _Doubles, samples: Samples, /) -> dict[str, _Floats]: ...
+    def lanes(
+        self, layout: _Doubles, length: float, points: int, /
+    ) -> tuple[_Floats, _Floats, _Floats]: ...

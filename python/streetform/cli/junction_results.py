@@ -1,0 +1,69 @@
+"""The pictures and pages of `streetform junction`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from typer import echo
+
+from streetform.errors import InputError
+from streetform.io.atomic import replacing
+from streetform.io.cases import read_truth
+from streetform.junction.evidence import JunctionEvidence
+from streetform.junction.result import Junction
+from streetform.report.junction_pages import write_gallery, write_junction_report
+from streetform.report.junction_picture import draw_junction
+
+_PICTURE, _REPORT, _GALLERY = "picture.png", "report.html", "gallery.png"
+
+
+def clear(output: Path, case: str) -> None:
+    """Remove what shows an earlier layout of the case."""
+    for outdated in (output / case / _PICTURE, output / case / _REPORT, output / _GALLERY):
+        outdated.unlink(missing_ok=True)
+
+
+def write_case_report(folder: Path, evidence: JunctionEvidence, result: Junction) -> None:
+    layout = result.layout
+    picture = draw_junction(
+        evidence,
+        layout,
+        samples=result.samples,
+        lanes=[(result.lanes[turn], result.turn_probability[turn]) for turn in result.turns()],
+        arm_count_probability=result.arm_count_probability,
+        observer=result.settings.observer,
+        title=folder.name,
+    )
+    with replacing(folder / _PICTURE) as partial:
+        picture.save(partial, "png", compress_level=2)
+    arms = enumerate(zip(layout.headings_deg, layout.widths, strict=True))
+    driven = (
+        f"{a} to {b} ({result.turn_probability[a, b]:.2f})" for a, b in sorted(layout.driven or ())
+    )
+    facts = {
+        "Centre": "{:.1f}, {:.1f}".format(*layout.center),
+        **{
+            f"Arm {i}": f"heading {heading:.0f}°, {width:.1f} m wide"
+            for i, (heading, width) in arms
+        },
+        "Driven": ", ".join(driven) or "no turn was seen",
+        "Sampler": result.diagnostics.verdict,
+        **({"Notes": "; ".join(result.notes)} if result.notes else {}),
+    }
+    write_junction_report(folder / _REPORT, folder.name, picture, facts)
+
+
+def write_gallery_of(
+    output: Path, cases: Mapping[str, Path], arm_counts: Mapping[str, int]
+) -> None:
+    """Of the cases that have a truth. Nothing else reads it."""
+    entries = []
+    for name, count in arm_counts.items():
+        try:
+            if (truth := read_truth(cases[name])) is not None:
+                entries.append((name, output / name / _PICTURE, len(truth.widths) == count))
+        except InputError as error:
+            echo(f"note: left out of the gallery: {error}", err=True)
+    if entries:
+        write_gallery(output / _GALLERY, entries)
+        right = sum(entry[2] for entry in entries)
+        echo(f"Wrote {output / _GALLERY}: {right} of {len(entries)} arm counts are right")

@@ -1,0 +1,152 @@
+"""From evidence to a junction's layout."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from streetform import defaults
+from streetform._core import junction as core
+from streetform.junction import turns
+from streetform.junction.consensus import consensus, supported_arms
+from streetform.junction.evidence import JunctionEvidence, OccupancyGrid
+from streetform.junction.prior import JunctionPrior
+from streetform.junction.result import Junction, JunctionSettings
+from streetform.junction.scene import Scene, as_pairs, prepare
+from streetform.sampling.diagnostics import Exploration, diagnose
+from streetform.validation import validated
+
+_CHAINS, _DRAWS = 4, 250
+_ANNEALED_FROM = 0.2
+_KEPT_SAMPLES = 80
+_LANE_LENGTH, _LANE_POINTS = 30.0, 25
+# Short chains cannot resolve smaller probabilities, so this much is left to the prior.
+_UNRESOLVED = 0.03
+_MOST_UNEXPLAINED = 0.4
+
+
+def infer_junction(
+    evidence: JunctionEvidence | None = None,
+    *,
+    grid: OccupancyGrid | None = None,
+    flow: ArrayLike | None = None,
+    tracks: ArrayLike | Sequence[ArrayLike] | None = None,
+    observer: Sequence[float] | None = None,
+    left_hand: bool = False,
+    prior: JunctionPrior | str | Path | None = None,
+    seed: int = defaults.SEED,
+    steps: int = defaults.JUNCTION_STEPS,
+) -> Junction:
+    """Infer the layout of one junction from any mix of a grid, flow and tracks.
+
+    Give them as a `JunctionEvidence` or as its arguments. `observer` is x, y and the heading in
+    degrees of a vehicle on its way into the junction, if there is one.
+    """
+    settings = validated(
+        JunctionSettings, observer=observer, left_hand=left_hand, seed=seed, steps=steps
+    )
+    parts = {"grid": grid, "flow": flow, "tracks": tracks}
+    given = {name: part for name, part in parts.items() if part is not None}
+    if evidence is None or given:
+        evidence = JunctionEvidence(**(vars(evidence) if evidence else {}) | given)
+    if not isinstance(prior, JunctionPrior):
+        prior = JunctionPrior.built_in() if prior is None else JunctionPrior.load(prior)
+
+    scene = prepare(evidence, settings.observer, settings.left_hand)
+    posterior = core.Posterior(scene.core(), *prior.core_parts())
+    thin = settings.steps // _DRAWS
+    samples = posterior.sample(
+        _CHAINS, settings.steps // 2, _DRAWS, thin, settings.seed, _ANNEALED_FROM, None
+    )
+    rows = samples.layouts
+    if scene.has_tracks_only:
+        rows = supported_arms(rows, np.array(samples.traffic))
+
+    arrays = _traces(scene, rows, samples.log_densities)
+    jumps = sum(
+        tried
+        for name, (tried, _) in samples.acceptance.items()
+        if name.startswith(("add", "remove"))
+    )
+    diagnostics = diagnose(
+        arrays["arm_count"],
+        {name: trace for name, trace in arrays.items() if name != "arm_count"},
+        samples.acceptance,
+        Exploration(samples.starts[:, 0].astype(int).tolist(), jumps),
+    )
+    probability = {
+        k: (1 - _UNRESOLVED) * diagnostics.probability.get(k, 0) + _UNRESOLVED * chance
+        for k, chance in prior.angles.arm_count_probability.items()
+    }
+    best = scene.frame.to_layout(
+        consensus(rows[rows[:, 0] == max(probability, key=probability.__getitem__)])
+    )
+    order = np.argsort(best.headings_deg)
+    best = replace(best, headings_deg=best.headings_deg[order], widths=best.widths[order])
+    driven, lanes, notes = _traffic(scene, posterior, scene.frame.to_row(best), prior)
+    return Junction(
+        replace(best, driven=frozenset((int(a), int(b)) for a, b in np.argwhere(driven > 0.5))),
+        probability,
+        driven,
+        lanes,
+        [scene.frame.to_layout(row) for row in rows[:: -(-len(rows) // _KEPT_SAMPLES)]],
+        arrays,
+        diagnostics,
+        notes,
+        settings,
+    )
+
+
+def _traces(
+    scene: Scene, rows: NDArray[np.float64], log_densities: list[float]
+) -> dict[str, NDArray[np.float64]]:
+    centers = scene.frame.origin + scene.frame.turn_back(rows[:, 1] + 1j * rows[:, 2])
+    traces = {
+        "arm_count": rows[:, 0].astype(int),
+        "center_x": centers.real,
+        "center_y": centers.imag,
+        "mean_width": np.nanmean(rows[:, 4::2], axis=1),
+        "log_density": np.array(log_densities),
+    }
+    return {name: trace.reshape(_CHAINS, _DRAWS) for name, trace in traces.items()}
+
+
+def _traffic(
+    scene: Scene, posterior: core.Posterior, row: NDArray[np.float64], prior: JunctionPrior
+) -> tuple[NDArray[np.float64], NDArray[np.float64], list[str]]:
+    """Each turn's probability and curve, and a note if the layout leaves much unexplained."""
+    flow_odds, track_odds, curves = posterior.lanes(row, _LANE_LENGTH, _LANE_POINTS)
+    flow, tracks = (
+        turns.assign(row, scene.flow, flow_odds),
+        turns.assign(row, scene.tracks, track_odds),
+    )
+    idle = 1 - turns.driven_by_tracks(row, tracks)
+    if scene.flow.counts.size:
+        idle *= 1 - turns.driven_by_flow(
+            turns.turn_inputs(row, flow, scene.flow.counts), prior.blocks()
+        )
+    u_turns = np.eye(len(idle), dtype=bool)
+    lanes = as_pairs(scene.frame.origin + scene.frame.turn_back(curves @ np.array([1, 1j])))
+    lanes[u_turns] = np.nan
+
+    notes = []
+    for name, groups, assigned, fewest in (
+        ("flow", scene.flow, flow, 30),
+        ("tracks", scene.tracks, tracks, 3),
+    ):
+        if groups.counts.sum() >= fewest:
+            share = 1 - np.average(assigned.shares.sum(axis=(0, 1)), weights=groups.counts)
+            if share > _MOST_UNEXPLAINED:
+                notes.append(
+                    f"the model does not fit: {share:.0%} of the {name} follows no lane, as at a "
+                    "roundabout, at several junctions or with traffic on the other side"
+                )
+    if not (scene.cells > 0).any() and not scene.flow.counts.size and not scene.tracks.counts.size:
+        notes.append(
+            "there are no obstacles and no traffic, so the answer is little more than the prior"
+        )
+    return np.where(u_turns, 0, 1 - idle), lanes, notes

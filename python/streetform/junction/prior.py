@@ -1,0 +1,100 @@
+"""All that is learned about junctions, and its file."""
+
+from __future__ import annotations
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError, model_validator
+
+from streetform._core import junction as core
+from streetform.errors import InputError
+from streetform.io.atomic import replacing
+from streetform.junction.adam import Blocks
+from streetform.junction.angles import ARM_COUNTS, AnglePrior
+from streetform.junction.turns import TURN_SHAPES
+from streetform.text import read_text
+
+FORMAT = "streetform junction prior"
+FORMAT_VERSION = 1
+
+_Deviation = Annotated[FiniteFloat, Field(gt=0)]
+
+
+class WidthPrior(BaseModel):
+    """An arm's log width is normal: a part that the junction's arms share, and its own."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    log_width: FiniteFloat
+    shared_deviation: _Deviation
+    own_deviation: _Deviation
+
+
+class JunctionPrior(BaseModel):
+    """The prior over layouts, with the weights of the likelihood."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    credit: str
+    angles: AnglePrior
+    widths: WidthPrior
+    weights: dict[str, list[list[FiniteFloat]]] = Field(repr=False)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        shapes = {name: block.shape for name, block in core.zero_weights().items()} | TURN_SHAPES
+        if {name: np.shape(block) for name, block in self.weights.items()} != shapes:
+            raise ValueError("the weights do not have the names and shapes of this version")
+        return self
+
+    @staticmethod
+    @cache
+    def built_in() -> JunctionPrior:
+        return JunctionPrior.load(Path(__file__).with_name("prior.json"))
+
+    @staticmethod
+    def load(path: str | Path) -> JunctionPrior:
+        try:
+            content = dict(json.loads(read_text(Path(path))))
+        except InputError:
+            raise
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{path}: is not a junction prior: {error}") from error
+        if content.pop("format", None) != FORMAT:
+            raise InputError(f"{path}: is not a junction prior")
+        if (version := content.pop("version", None)) != FORMAT_VERSION:
+            raise InputError(
+                f"{path}: has format version {version}, but this streetform reads version "
+                f"{FORMAT_VERSION}; upgrade it"
+            )
+        try:
+            return JunctionPrior.model_validate(content)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"]))
+            raise InputError(f"{path}: is damaged: {place} {first['msg']}") from error
+
+    def save(self, path: str | Path) -> None:
+        content = {"format": FORMAT, "version": FORMAT_VERSION, **self.model_dump(mode="json")}
+        with replacing(Path(path)) as partial:
+            partial.write_text(json.dumps(content, separators=(",", ":")) + "\n", encoding="utf-8")
+
+    def blocks(self) -> Blocks:
+        return {name: np.array(block, np.float32) for name, block in self.weights.items()}
+
+    def core_parts(self) -> tuple[core.Prior, core.Weights]:
+        return core_prior(self.angles, self.widths), core.Weights(self.blocks())
+
+
+def core_prior(angles: AnglePrior, widths: WidthPrior) -> core.Prior:
+    return core.Prior(
+        [angles.arm_count_probability[k] for k in ARM_COUNTS],
+        [angles.mixtures[k].core for k in ARM_COUNTS],
+        widths.log_width,
+        widths.shared_deviation,
+        widths.own_deviation,
+    )
