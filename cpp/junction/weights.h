@@ -26,7 +26,7 @@ struct Layer {
     slope = ((*this)(inputs).array() > 0).select(slope, 0);
     gradient.matrix.template leftCols<Inputs>() += slope * inputs.transpose();
     gradient.matrix.col(Inputs) += slope;
-    return matrix.template leftCols<Inputs>().transpose() * slope;
+    return matrix.template leftCols<Inputs>().transpose().lazyProduct(slope);
   }
 };
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from streetform import defaults
 from streetform._core import junction as core
+from streetform.errors import InputError
 from streetform.junction import turns
 from streetform.junction.consensus import consensus, supported_arms
 from streetform.junction.evidence import JunctionEvidence, OccupancyGrid
@@ -49,10 +50,10 @@ def infer_junction(
     settings = validated(
         JunctionSettings, observer=observer, left_hand=left_hand, seed=seed, steps=steps
     )
-    parts = {"grid": grid, "flow": flow, "tracks": tracks}
-    given = {name: part for name, part in parts.items() if part is not None}
-    if evidence is None or given:
-        evidence = JunctionEvidence(**(vars(evidence) if evidence else {}) | given)
+    if evidence is None:
+        evidence = JunctionEvidence(grid, flow, tracks)
+    elif not isinstance(evidence, JunctionEvidence) or any(p is not None for p in (grid, flow, tracks)):
+        raise InputError("give one JunctionEvidence, or else arrays by name: grid=, flow=, tracks=")
     if not isinstance(prior, JunctionPrior):
         prior = JunctionPrior.built_in() if prior is None else JunctionPrior.load(prior)
 

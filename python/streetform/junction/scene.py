@@ -215,7 +215,8 @@ def _group_tracks(ids: NDArray[np.int64], path: Points) -> Groups:
     begin, end = driven[starts], driven[np.roll(starts, -1) - 1]
     long = end - begin >= _SHORTEST_TRACK - 1
     if not long.any():
-        return Groups(*np.empty((2, 0, _TRACK_POINTS), complex), np.empty(0))
+        nothing = np.empty((0, _TRACK_POINTS), complex)
+        return Groups(nothing, nothing, np.empty(0))
     begin, end = begin[long, None], end[long, None]
 
     def at(distance: NDArray[np.float64]) -> Points:
@@ -233,7 +234,8 @@ def _merge(keys: NDArray[Any], points: Points, directions: Points, most: int) ->
     packed = (keys.astype(np.int64) + 64) @ (128 ** np.arange(keys.shape[1]))
     _, group, counts = np.unique(packed, return_inverse=True, return_counts=True)
     sums = np.zeros((2, len(counts), points.shape[1]), complex)
-    np.add.at(sums, (slice(None), group), np.stack([points, directions]))
+    np.add.at(sums[0], group, points)
+    np.add.at(sums[1], group, directions)
     groups = Groups(sums[0] / counts[:, None], np.exp(1j * np.angle(sums[1])), counts.astype(float))
     if len(counts) <= most:
         return groups
@@ -246,4 +248,4 @@ def _merge(keys: NDArray[Any], points: Points, directions: Points, most: int) ->
         gap = np.abs(shapes - shapes[kept[-1]]).mean(axis=1)
         nearest[gap < gaps], gaps = place, np.minimum(gap, gaps)
     merged = np.bincount(nearest, counts * (gaps < _FLOW_BIN), most)
-    return Groups(groups.points[kept], groups.directions[kept], merged)
+    return Groups(groups.points[kept], groups.directions[kept], merged.astype(float))
