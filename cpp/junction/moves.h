@@ -1,6 +1,8 @@
 // The moves between layouts. Each file that adds some holds a move and its reverse.
 #pragma once
 
+#include <utility>
+
 #include "junction/posterior.h"
 
 namespace streetform::junction {
@@ -16,15 +18,18 @@ using Moves = sampling::Jumps<State, Draw>;
 void add_shifts(Moves& moves);
 void add_turns(Moves& moves);
 void add_widenings(Moves& moves);
+void add_redraw(Moves& moves);
 void add_arm_birth_and_death(Moves& moves);
 void add_street_birth_and_death(Moves& moves);
 
 inline Moves all_moves() {
   Moves moves;
-  add_shifts(moves), add_turns(moves), add_widenings(moves);
+  add_shifts(moves), add_turns(moves), add_widenings(moves), add_redraw(moves);
   add_arm_birth_and_death(moves), add_street_birth_and_death(moves);
   return moves;
 }
+
+inline Eigen::Vector2d unit(double heading) { return {std::cos(heading), std::sin(heading)}; }
 
 // An even mixture of a fine, a middling and a coarse normal step, so that no move needs tuning.
 struct Steps {

@@ -150,7 +150,7 @@ def test_the_seed_fixes_the_result_and_arviz_takes_the_arrays():
     ("arguments", "message"),
     [
         ({}, "no evidence"),
-        ({"flow": [[0, 0, np.nan, 1]]}, "NaN|finite"),
+        ({"flow": [[0, 0, np.nan, 1]]}, "vx = nan"),
         ({"flow": np.zeros((5, 4))}, "no usable evidence"),
         ({"tracks": [track / 1e5 for track in TRACKS]}, "metres"),
         ({"tracks": TRACKS, "observer": (900, 0, 0)}, "of the observer"),

@@ -17,7 +17,7 @@ from streetform.junction.consensus import consensus, supported_arms
 from streetform.junction.evidence import JunctionEvidence, OccupancyGrid
 from streetform.junction.prior import JunctionPrior
 from streetform.junction.result import Junction, JunctionSettings
-from streetform.junction.scene import Scene, as_pairs, prepare
+from streetform.junction.scene import Groups, Points, Scene, as_pairs, prepare
 from streetform.sampling.diagnostics import Exploration, diagnose
 from streetform.validation import validated
 
@@ -27,7 +27,7 @@ _KEPT_SAMPLES = 80
 _LANE_LENGTH, _LANE_POINTS = 30.0, 25
 # Short chains cannot resolve smaller probabilities, so this much is left to the prior.
 _UNRESOLVED = 0.03
-_MOST_UNEXPLAINED = 0.4
+_MOST_UNEXPLAINED, _FEWEST_TO_JUDGE = 0.35, 30
 
 
 def infer_junction(
@@ -52,7 +52,9 @@ def infer_junction(
     )
     if evidence is None:
         evidence = JunctionEvidence(grid, flow, tracks)
-    elif not isinstance(evidence, JunctionEvidence) or any(p is not None for p in (grid, flow, tracks)):
+    elif not isinstance(evidence, JunctionEvidence) or any(
+        p is not None for p in (grid, flow, tracks)
+    ):
         raise InputError("give one JunctionEvidence, or else arrays by name: grid=, flow=, tracks=")
     if not isinstance(prior, JunctionPrior):
         prior = JunctionPrior.built_in() if prior is None else JunctionPrior.load(prior)
@@ -134,20 +136,27 @@ def _traffic(
     lanes = as_pairs(scene.frame.origin + scene.frame.turn_back(curves @ np.array([1, 1j])))
     lanes[u_turns] = np.nan
 
-    notes = []
-    for name, groups, assigned, fewest in (
-        ("flow", scene.flow, flow, 30),
-        ("tracks", scene.tracks, tracks, 3),
-    ):
-        if groups.counts.sum() >= fewest:
-            share = 1 - np.average(assigned.shares.sum(axis=(0, 1)), weights=groups.counts)
-            if share > _MOST_UNEXPLAINED:
-                notes.append(
-                    f"the model does not fit: {share:.0%} of the {name} follows no lane, as at a "
-                    "roundabout, at several junctions or with traffic on the other side"
-                )
+    notes, paths = [], (curves @ np.array([1, 1j]))[~u_turns]
+    for name, groups in (("flow", scene.flow), ("tracks", scene.tracks)):
+        if (share := _unexplained(row, paths, groups)) > _MOST_UNEXPLAINED:
+            notes.append(
+                f"the model does not fit: {share:.0%} of the {name} near the centre follows no lane, "
+                "as at a roundabout, at several junctions or with traffic on the other side"
+            )
     if not (scene.cells > 0).any() and not scene.flow.counts.size and not scene.tracks.counts.size:
         notes.append(
             "there are no obstacles and no traffic, so the answer is little more than the prior"
         )
     return np.where(u_turns, 0, 1 - idle), lanes, notes
+
+
+def _unexplained(row: NDArray[np.float64], lanes: Points, groups: Groups) -> float:
+    """The share of traffic with no lane nearby that heads its way; 0 if there is too little."""
+    near = np.abs(groups.points - complex(*row[1:3])) < _LANE_LENGTH
+    weights = np.broadcast_to(groups.counts[:, None], near.shape)[near]
+    if weights.sum() < _FEWEST_TO_JUDGE:
+        return 0
+    ahead = np.exp(1j * np.angle(np.gradient(lanes, axis=1))).ravel()
+    close = np.abs(groups.points[near, None] - lanes.ravel()) < 3 + np.nanmax(row[4::2]) / 2
+    aligned = (groups.directions[near, None] * ahead.conj()).real > np.cos(np.radians(25))
+    return 1 - float(np.average((close & aligned).any(axis=1), weights=weights))

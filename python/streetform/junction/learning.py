@@ -207,6 +207,8 @@ def _fit_turns(
         lanes = [(a, b) for a in range(arms) for b in range(arms) if a != b]
         for _ in range(_TURN_COPIES):
             row = example.truth + rng.normal(0, [0, 1.2, 0.6, *[0.03, 0] * 6])
+            if arms == 2:  # the centre of a plain road could be anywhere along it
+                row[1:3] += rng.normal(0, 5) * np.array([np.cos(row[3]), np.sin(row[3])])
             row[4::2] *= rng.lognormal(0, 0.12, 6)
             assigned = turns.assign(row, flow, posterior.lanes(row, 1, 2)[0])
             inputs += list(turns.turn_inputs(row, assigned, flow.counts)[~np.eye(arms, dtype=bool)])
