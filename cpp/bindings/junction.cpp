@@ -5,6 +5,8 @@
 #include "junction/inference.h"
 #include "junction/moves.h"
 
+PYBIND11_MAKE_OPAQUE(streetform::junction::Weights)
+
 namespace streetform {
 namespace {
 
@@ -72,21 +74,28 @@ Scene make_scene(const decltype(OccupancyGrid::cells)& cells,
   return scene;
 }
 
+// Each block is (members, columns, rows).
 Weights to_weights(const py::dict& blocks) {
-  Weights weights;
-  Weights::for_blocks(weights, [&](const char* name, auto& block) {
-    const auto given = blocks[name].cast<Array<float>>();
-    require_shape(given, {block.cols(), block.rows()});
-    std::copy_n(given.data(), block.size(), block.data());
-  });
+  Weights weights(py::len(blocks["side"]));
+  if (weights.empty() || weights.size() > kMostMembers)
+    throw std::invalid_argument("needs 1 to 3 members");
+  for (size_t m = 0; m < weights.size(); ++m)
+    Member::for_blocks(weights[m], [&](const char* name, auto& block) {
+      const auto given = blocks[name].cast<Array<float>>();
+      require_shape(given, {py::ssize_t(weights.size()), block.cols(), block.rows()});
+      std::copy_n(given.data(m), block.size(), block.data());
+    });
   return weights;
 }
 
 py::dict to_blocks(const Weights& weights) {
   py::dict blocks;
-  Weights::for_blocks(weights, [&](const char* name, const auto& block) {
-    blocks[name] = Array<float>({block.cols(), block.rows()}, block.data());
-  });
+  for (size_t m = 0; m < weights.size(); ++m)
+    Member::for_blocks(weights[m], [&](const char* name, const auto& block) {
+      if (m == 0)
+        blocks[name] = Array<float>({py::ssize_t(weights.size()), block.cols(), block.rows()});
+      std::copy_n(block.data(), block.size(), blocks[name].cast<Array<float>>().mutable_data(m));
+    });
   return blocks;
 }
 
@@ -159,11 +168,8 @@ void bind_moves(py::module_& module) {
 void bind_junction(py::module_ module) {
   module.attr("WINDOW") = kWindow;
   module.def("threads", omp_get_max_threads);
-  module.def("zero_weights", [] {
-    Weights weights;
-    Weights::for_blocks(weights, [](const char*, auto& block) { block.setZero(); });
-    return to_blocks(weights);
-  });
+  module.attr("MEMBERS") = kMostMembers;
+  module.def("zero_weights", [](size_t members) { return to_blocks(zero_weights(members)); });
   py::class_<Scene>(module, "Scene").def(py::init(&make_scene));
   py::class_<Weights>(module, "Weights").def(py::init(&to_weights));
   py::class_<junction::Prior>(module, "Prior")

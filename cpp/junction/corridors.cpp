@@ -4,6 +4,8 @@
 #include <Eigen/LU>
 #include <algorithm>
 
+#include "junction/loops.h"
+
 namespace streetform::junction {
 namespace {
 
@@ -108,46 +110,40 @@ std::array<Corridors::Side, 2> Corridors::sides(const Vector2f& center, const Ar
   float across[kAcross + 1] = {0, float(arm.width) / 4, float(arm.width) / 2};
   for (int i = 3; i <= kAcross; ++i) across[i] = across[2] + kBesideEdges[i - 3];
 
-  float inverse_widths[kAcross];
-  for (int box = 0; box < kAcross; ++box)
-    inverse_widths[box] = 1 / (across[box + 1] - across[box] + 1e-3f);
-
+  // Per metre of the arm: four amounts for each box, then for each its free space, per metre
+  // across.
+  constexpr int kBoxes = kAlong * kAcross;
   std::array<Side, 2> sides;
+  std::array<Array4f, kColumns> strip;
   for (int stretch = 0; stretch < kAlong; ++stretch) {
     const float length = kAlongEdges[stretch + 1] - kAlongEdges[stretch];
     const Vector2f middle = center + (kAlongEdges[stretch] + length / 2) * heading;
     const Between near((u.dot(middle) - length / 2 + kWindow) / kRowMetres, kRows);
     const Between far((u.dot(middle) + length / 2 + kWindow) / kRowMetres, kRows);
-    const auto strip = [&](int column) -> Array4f {
-      const Array4f *a = table + near.index * kColumns + column,
-                    *b = table + far.index * kColumns + column;
-      return *b - *a + far.share * (b[kColumns] - *b) - near.share * (a[kColumns] - *a);
-    };
+    const float axis = cross(u, middle) + kWindow;
+    const int first = Between(axis - across[kAcross], kColumns).index;
+    const int last = Between(axis + across[kAcross], kColumns).index + 1;
+    rows_between(table[near.index * kColumns + first].data(), near.share,
+                 table[far.index * kColumns + first].data(), far.share, 4 * kColumns,
+                 4 * (last - first + 1), strip[first].data());
     const auto up_to = [&](float offset) -> Array4f {
-      const Between column(cross(u, middle) + offset + kWindow, kColumns);
-      return (1 - column.share) * strip(column.index) + column.share * strip(column.index + 1);
+      const Between column(axis + offset, kColumns);
+      return strip[column.index] + column.share * (strip[column.index + 1] - strip[column.index]);
     };
-    const Array4f axis = up_to(0);
     for (int side = 0; side < 2; ++side) {
       const float outward = side == 0 ? forward : -forward;
-      Array4f inner = axis;
-      for (int box = 0; box < kAcross; ++box) {
-        const Array4f outer = up_to(outward * across[box + 1]);
-        // Per metre of the arm; free space also per metre across.
+      Array4f inner = up_to(0);
+      for (int step = 0, box = stretch * kAcross; step < kAcross; ++step, ++box) {
+        const Array4f outer = up_to(outward * across[step + 1]);
         const Array4f amount = (outer - inner) * (outward / length);
-        const Array4f signed_amount = amount * Array4f(1, 1, 1, -outward);
-        // A root that is linear near zero, where the tables' rounding would be magnified.
-        const auto root = [](const Array4f& a) -> Array4f {
-          return 2 * (a.max(0) + 0.01f).sqrt() - 0.2f;
-        };
-        float* out = &sides[side][(stretch * kAcross + box) * kChannels];
-        Array4f::Map(out) = root(signed_amount);
-        out[kFree] = amount[kFree] * inverse_widths[box];
-        out[kFlow + 1] = root(-signed_amount)[kFlow];
+        sides[side].segment<4>(4 * box) = Array4f(
+            amount[kOccupied], amount[kWall], -outward * amount[kFlow], outward * amount[kFlow]);
+        sides[side][4 * kBoxes + box] = amount[kFree] / (across[step + 1] - across[step] + 1e-3f);
         inner = outer;
       }
     }
   }
+  for (Side& side : sides) soft_roots(side.data(), 4 * kBoxes);
   return sides;
 }
 

@@ -60,8 +60,7 @@ Samples sample(const Posterior& posterior, const sampling::Schedule& schedule,
 }
 
 Weights contrast(const Posterior& posterior, const Layout& truth, const Samples& samples) {
-  Weights gradient;
-  Weights::for_blocks(gradient, [](const char*, auto& block) { block.setZero(); });
+  Weights gradient = zero_weights(posterior.members());
   posterior.add_gradient(truth, 1, gradient);
   for (const Layout& layout : samples.layouts)
     posterior.add_gradient(layout, -1.f / samples.layouts.size(), gradient);

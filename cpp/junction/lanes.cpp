@@ -3,11 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#if defined(__x86_64__) && defined(__GLIBC__)
-#define SF_CLONED __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define SF_CLONED
-#endif
+#include "junction/loops.h"
 
 namespace streetform::junction {
 namespace {

@@ -31,15 +31,15 @@ Vector<kObserverInputs> observer_inputs(const Layout& layout, const Arm& arm) {
 Posterior::Posterior(const Scene& scene, const Prior& prior, const Weights& weights)
     : scene(scene),
       prior(prior),
-      flow(scene.flow, weights.flow),
-      tracks(scene.tracks, weights.tracks),
+      flow(scene.flow, mean_of(weights, &Member::flow)),
+      tracks(scene.tracks, mean_of(weights, &Member::tracks)),
       weights_(weights) {}
 
 Vector<kArmInputs> Posterior::arm_inputs(const State& state, int arm) const {
   const float width = float(state.arms[arm].width), in = state.traffic(0, arm),
               out = state.traffic(1, arm);
   Vector<kArmInputs> inputs;
-  inputs << state.codes[arm],
+  inputs << State::Code::Zero(),
       scene.has_observer ? observer_inputs(state, state.arms[arm])
                          : Vector<kObserverInputs>::Zero().eval(),
       scene.has_grid, scene.flow.size() > 0, scene.tracks.size() > 0, state.count == 2,
@@ -74,14 +74,17 @@ void Posterior::refresh(State& state) const {
     const Arm& arm = state.arms[i];
     turned = turned || arm.heading != known.arms[i].heading;
     if (!scene.corridors) {
-      state.codes[i].setZero();
+      state.codes[i].fill(State::Code::Zero());
     } else if (const auto same = std::find(known.arms.begin(), known_end, arm);
                same != known_end && state.center == known.center) {
       state.codes[i] = codes[same - known.arms.begin()];
     } else {
       const auto sides = scene.corridors->sides(state.center.cast<float>(), arm);
-      const Vector<kSideCode> left = weights_.side(sides[0]), right = weights_.side(sides[1]);
-      state.codes[i] << left.cwiseMax(right), left.cwiseMin(right);
+      for (size_t m = 0; m < weights_.size(); ++m) {
+        const Vector<kSideCode> left = weights_[m].side(sides[0]),
+                                right = weights_[m].side(sides[1]);
+        state.codes[i][m] << left.cwiseMax(right), left.cwiseMin(right);
+      }
     }
   }
   if (turned) state.log_headings = prior.log_headings(state);
@@ -100,42 +103,56 @@ sampling::Density Posterior::operator()(State& state) const {
   state.traffic.setZero();
   float score = flow.log_likelihood(state, &state.traffic);
   score += tracks.log_likelihood(state, &state.traffic);
+  float networks = 0;
   for (int i = 0; i < state.count; ++i) {
-    score += weights_.arm(arm_inputs(state, i));
-    for (int j = 0; j < i; ++j) score += weights_.pair(pair_inputs(state, i, j));
+    Vector<kArmInputs> inputs = arm_inputs(state, i);
+    for (size_t m = 0; m < weights_.size(); ++m) {
+      inputs.head<2 * kSideCode>() = state.codes[i][m];
+      networks += weights_[m].arm(inputs);
+    }
+    for (int j = 0; j < i; ++j) {
+      const Vector<kPairInputs> pair = pair_inputs(state, i, j);
+      for (const Member& member : weights_) networks += member.pair(pair);
+    }
   }
-  return {log_prior, score};
+  return {log_prior, score + networks / weights_.size()};
 }
 
 void Posterior::add_gradient(const Layout& layout, float scale, Weights& gradient) const {
   State state{layout};
   refresh(state);
+  scale /= weights_.size();
   // The lanes' few parameters, by forward differences.
   const auto add_lanes = [&](const TrafficLikelihood& likelihood, const Traffic& groups,
-                             const LogLaneParameters& logs, LogLaneParameters& slopes) {
+                             LogLaneParameters Member::* lanes) {
     constexpr float kStep = 0.01f;
     const float here = likelihood.log_likelihood(layout, &state.traffic);
     for (int i = 0; i < kLaneParameters && groups.size() > 0; ++i) {
-      LogLaneParameters moved = logs;
+      LogLaneParameters moved = mean_of(weights_, lanes);
       moved[i] += kStep;
-      slopes[i] +=
-          scale / kStep * (TrafficLikelihood(groups, moved).log_likelihood(layout, nullptr) - here);
+      const float there = TrafficLikelihood(groups, moved).log_likelihood(layout, nullptr);
+      for (Member& slopes : gradient) (slopes.*lanes)[i] += scale * (there - here) / kStep;
     }
   };
-  add_lanes(flow, scene.flow, weights_.flow, gradient.flow);
-  add_lanes(tracks, scene.tracks, weights_.tracks, gradient.tracks);
+  add_lanes(flow, scene.flow, &Member::flow);
+  add_lanes(tracks, scene.tracks, &Member::tracks);
 
-  for (int i = 0; i < layout.count; ++i) {
-    for (int j = 0; j < i; ++j) weights_.pair.back(pair_inputs(layout, i, j), scale, gradient.pair);
-    const Vector<kArmInputs> slope = weights_.arm.back(arm_inputs(state, i), scale, gradient.arm);
-    if (!scene.corridors) continue;
-    const auto sides = scene.corridors->sides(layout.center.cast<float>(), layout.arms[i]);
-    const auto by_max = slope.head<kSideCode>(), by_min = slope.segment<kSideCode>(kSideCode);
-    const Eigen::Array<bool, kSideCode, 1> left_leads =
-        weights_.side(sides[0]).array() > weights_.side(sides[1]).array();
-    weights_.side.back(sides[0], left_leads.select(by_max, by_min), gradient.side);
-    weights_.side.back(sides[1], left_leads.select(by_min, by_max), gradient.side);
-  }
+  for (size_t m = 0; m < weights_.size(); ++m)
+    for (int i = 0; i < layout.count; ++i) {
+      const Member& member = weights_[m];
+      for (int j = 0; j < i; ++j)
+        member.pair.back(pair_inputs(layout, i, j), scale, gradient[m].pair);
+      Vector<kArmInputs> inputs = arm_inputs(state, i);
+      inputs.head<2 * kSideCode>() = state.codes[i][m];
+      const Vector<kArmInputs> slope = member.arm.back(inputs, scale, gradient[m].arm);
+      if (!scene.corridors) continue;
+      const auto sides = scene.corridors->sides(layout.center.cast<float>(), layout.arms[i]);
+      const auto by_max = slope.head<kSideCode>(), by_min = slope.segment<kSideCode>(kSideCode);
+      const Eigen::Array<bool, kSideCode, 1> left_leads =
+          member.side(sides[0]).array() > member.side(sides[1]).array();
+      member.side.back(sides[0], left_leads.select(by_max, by_min), gradient[m].side);
+      member.side.back(sides[1], left_leads.select(by_min, by_max), gradient[m].side);
+    }
 }
 
 }  // namespace streetform::junction

@@ -27,7 +27,7 @@ struct Scene {
 struct State : Layout {
   using Code = Vector<2 * kSideCode>;
   Layout known{{}, 0, {}};
-  std::array<Code, kMostArms> codes{};  // of the arms of `known`
+  std::array<std::array<Code, kMostMembers>, kMostArms> codes{};  // of the arms of `known`
   double log_headings = 0;
   ArmTraffic traffic = ArmTraffic::Zero();
 };
@@ -41,11 +41,14 @@ class Posterior {
   // Adds `scale` times the log likelihood's derivative by the weights.
   void add_gradient(const Layout& layout, float scale, Weights& gradient) const;
 
+  size_t members() const { return weights_.size(); }
+
   const Scene& scene;
   const Prior& prior;
   const TrafficLikelihood flow, tracks;
 
  private:
+  // All but the code, with which the inputs start.
   Vector<kArmInputs> arm_inputs(const State& state, int arm) const;
   Vector<kPairInputs> pair_inputs(const Layout& layout, int first, int second) const;
   void refresh(State& state) const;

@@ -3,6 +3,7 @@
 
 #include "junction/corridors.h"
 #include "junction/lanes.h"
+#include "junction/loops.h"
 
 namespace streetform::junction {
 
@@ -11,13 +12,14 @@ using Vector = Eigen::Matrix<float, Size, 1>;
 
 // outputs = max(0, matrix * inputs + bias), with the bias in the last column.
 template <int Outputs, int Inputs>
-struct Layer {
+struct alignas(64) Layer {
   Eigen::Matrix<float, Outputs, Inputs + 1> matrix;
 
   Vector<Outputs> operator()(const Vector<Inputs>& inputs) const {
-    Vector<Outputs> sums = matrix.col(Inputs);
-    for (int i = 0; i < Inputs; ++i) sums += matrix.col(i) * inputs[i];
-    return sums.cwiseMax(0);
+    static_assert(Outputs % kLayerBlock == 0);
+    Vector<Outputs> outputs;
+    apply_layer(matrix.data(), Outputs, Inputs, inputs.data(), outputs.data());
+    return outputs;
   }
 
   // Given the derivative by the outputs, adds that by the matrix to `gradient`, and returns that
@@ -47,7 +49,8 @@ struct Network {
 constexpr int kSideCode = 16, kObserverInputs = 20;
 constexpr int kArmInputs = 2 * kSideCode + kObserverInputs + 15, kPairInputs = 19;
 
-struct Weights {
+// One model that was trained on its own.
+struct Member {
   Layer<kSideCode, Corridors::Side::RowsAtCompileTime> side;  // sums up one side of an arm
   Network<32, kArmInputs> arm;
   Network<16, kPairInputs> pair;
@@ -62,5 +65,23 @@ struct Weights {
     visit("flow_lanes", self.flow), visit("track_lanes", self.tracks);
   }
 };
+
+// The members' scores and lane parameters are averaged, which cancels much of what each one
+// learned by chance.
+constexpr int kMostMembers = 3;
+using Weights = std::vector<Member>;
+
+inline LogLaneParameters mean_of(const Weights& weights, LogLaneParameters Member::* lanes) {
+  LogLaneParameters sum = LogLaneParameters::Zero();
+  for (const Member& member : weights) sum += member.*lanes;
+  return sum / weights.size();
+}
+
+// Zeros, for so many members.
+inline Weights zero_weights(size_t members) {
+  Member zero;
+  Member::for_blocks(zero, [](const char*, auto& block) { block.setZero(); });
+  return Weights(members, zero);
+}
 
 }  // namespace streetform::junction

@@ -136,11 +136,11 @@ def _traffic(
     lanes = as_pairs(scene.frame.origin + scene.frame.turn_back(curves @ np.array([1, 1j])))
     lanes[u_turns] = np.nan
 
-    notes, paths = [], (curves @ np.array([1, 1j]))[~u_turns]
+    notes, paths = [], posterior.lanes(row, core.WINDOW, 2 * _LANE_POINTS)[2][~u_turns] @ [1, 1j]
     for name, groups in (("flow", scene.flow), ("tracks", scene.tracks)):
         if (share := _unexplained(row, paths, groups)) > _MOST_UNEXPLAINED:
             notes.append(
-                f"the model does not fit: {share:.0%} of the {name} near the centre follows no lane, "
+                f"the model does not fit: {share:.0%} of the {name} follows no lane, "
                 "as at a roundabout, at several junctions or with traffic on the other side"
             )
     if not (scene.cells > 0).any() and not scene.flow.counts.size and not scene.tracks.counts.size:
@@ -152,11 +152,10 @@ def _traffic(
 
 def _unexplained(row: NDArray[np.float64], lanes: Points, groups: Groups) -> float:
     """The share of traffic with no lane nearby that heads its way; 0 if there is too little."""
-    near = np.abs(groups.points - complex(*row[1:3])) < _LANE_LENGTH
-    weights = np.broadcast_to(groups.counts[:, None], near.shape)[near]
+    weights = groups.counts.repeat(groups.points.shape[1])
     if weights.sum() < _FEWEST_TO_JUDGE:
         return 0
     ahead = np.exp(1j * np.angle(np.gradient(lanes, axis=1))).ravel()
-    close = np.abs(groups.points[near, None] - lanes.ravel()) < 3 + np.nanmax(row[4::2]) / 2
-    aligned = (groups.directions[near, None] * ahead.conj()).real > np.cos(np.radians(25))
+    close = np.abs(groups.points.reshape(-1, 1) - lanes.ravel()) < 3 + np.nanmax(row[4::2]) / 2
+    aligned = (groups.directions.reshape(-1, 1) * ahead.conj()).real > np.cos(np.radians(25))
     return 1 - float(np.average((close & aligned).any(axis=1), weights=weights))

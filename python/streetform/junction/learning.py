@@ -79,23 +79,21 @@ def learn_junction_prior(
     labelled = [_example(*case, observer, left_hand) for case in cases]
     extra = [*_variants(cases, observer, left_hand, rng), *_simulated(cases, rng)]
     prior, before = core_prior(angles, widths), start.blocks() if start else None
-    examples, fit = [*labelled, *extra], partial(fit_weights, prior=prior, rng=rng)
     if before is None:
         made_up = list(_approaches(labelled, rng, partial(progress, "streets"))) if observer else []
-        rough = fit(
-            [*examples, *made_up],
-            before=None,
-            epochs=5,
-            pace=1,
-            progress=partial(progress, "rough"),
-        )
-        examples += made_up[: len(labelled) // 8]
-        weights = fit(
-            examples, before=rough, epochs=16, pace=0.7, progress=partial(progress, "weights")
-        )
+        members = [
+            _new_member(
+                [*labelled, *extra], made_up, prior, rng, partial(progress, f"model {index + 1}")
+            )
+            for index in range(core.MEMBERS)
+        ]
+        weights = {
+            name: np.concatenate([member[name] for member in members]) for name in members[0]
+        }
     else:
-        weights = fit(
-            examples, before=before, epochs=8, pace=0.3, progress=partial(progress, "weights")
+        report = partial(progress, "weights")
+        weights = fit_weights(
+            [*labelled, *extra], prior, before, epochs=8, pace=0.3, rng=rng, progress=report
         )
     progress("turns", None)
     weights |= _fit_turns(labelled, [truth for _, truth in cases], prior, weights, before, rng)
@@ -105,6 +103,32 @@ def learn_junction_prior(
         angles=angles,
         widths=widths,
         weights=stored,
+    )
+
+
+def _new_member(
+    examples: list[Example],
+    made_up: list[Example],
+    prior: core.Prior,
+    rng: np.random.Generator,
+    progress: Callable[[float], None],
+) -> Blocks:
+    """The made-up approaches teach what a street looks like; the rest then correct that."""
+    fit = partial(fit_weights, prior=prior, rng=rng)
+    rough = fit(
+        examples + made_up,
+        before=None,
+        epochs=5,
+        pace=1,
+        progress=lambda done: progress(0.4 * done),
+    )
+    few = made_up[::20]  # they keep five and six arms possible
+    return fit(
+        examples + few,
+        before=rough,
+        epochs=15,
+        pace=0.7,
+        progress=lambda done: progress(0.4 + 0.6 * done),
     )
 
 

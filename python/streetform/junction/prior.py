@@ -42,11 +42,12 @@ class JunctionPrior(BaseModel):
     credit: str
     angles: AnglePrior
     widths: WidthPrior
-    weights: dict[str, list[list[FiniteFloat]]] = Field(repr=False)
+    weights: dict[str, list[list[FiniteFloat]] | list[list[list[FiniteFloat]]]] = Field(repr=False)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        shapes = {name: block.shape for name, block in core.zero_weights().items()} | TURN_SHAPES
+        zeros = core.zero_weights(core.MEMBERS)
+        shapes = {name: block.shape for name, block in zeros.items()} | TURN_SHAPES
         if {name: np.shape(block) for name, block in self.weights.items()} != shapes:
             raise ValueError("the weights do not have the names and shapes of this version")
         return self

@@ -63,10 +63,10 @@ class Example:
 
 def _initial_weights(rng: np.random.Generator) -> Blocks:
     weights = {
-        name: rng.normal(0, 0.1 if "output" in name else 0.7 / np.sqrt(len(block)), block.shape)
-        for name, block in core.zero_weights().items()
+        name: rng.normal(0, 0.1 if "output" in name else 0.7 / np.sqrt(block.shape[1]), block.shape)
+        for name, block in core.zero_weights(1).items()
     }
-    weights["flow_lanes"], weights["track_lanes"] = np.log(list(_LANES.values())).T[:, None]
+    weights["flow_lanes"], weights["track_lanes"] = np.log(list(_LANES.values())).T[:, None, None]
     return {name: block.astype(np.float32) for name, block in weights.items()}
 
 
@@ -80,7 +80,7 @@ def fit_weights(
     rng: np.random.Generator,
     progress: Callable[[float], None],
 ) -> Blocks:
-    """Starts from the weights `before` and stays near them, or else starts from nothing."""
+    """Starts from the weights `before` and stays near them, or else trains one new member."""
     start = _initial_weights(rng)
     start = {name: before[name] for name in start} if before else start
     rates = dict.fromkeys(start, pace * _RATE) | {"side": pace * _SIDE_RATE}
@@ -103,10 +103,10 @@ def fit_weights(
 def _contrast(
     prior: core.Prior, weights: Blocks, example: Example, rng: np.random.Generator
 ) -> Blocks:
-    boxes, codes = np.ones((len(weights["side"]), 1)), np.ones((len(weights["arm_hidden"]), 1))
+    boxes, codes = (np.ones((*weights[name].shape[:2], 1)) for name in ("side", "arm_hidden"))
     for rows, share in (
-        (boxes[:-1], _DROPPED_BOXES),
-        (codes[: 2 * weights["side"].shape[1]], _DROPPED_CODES),
+        (boxes[:, :-1], _DROPPED_BOXES),
+        (codes[:, : 2 * weights["side"].shape[2]], _DROPPED_CODES),
     ):
         rows[:] = (rng.random(rows.shape) >= share) / (1 - share)
     masks = {"side": boxes.astype(np.float32), "arm_hidden": codes.astype(np.float32)}
