@@ -9,6 +9,7 @@ from PIL import Image
 from streetform.mesh import Mesh
 from streetform.model import Model
 from streetform.report.markup import embedded, write_page
+from streetform.report.raster import ZBuffer
 
 _MOST_PIXELS = 1600  # along the map's longer side
 _STYLE = """
@@ -30,18 +31,23 @@ def write_report(path: Path, model: Model, mesh: Mesh) -> None:
 
 
 def _map(model: Model, mesh: Mesh) -> str:
-    """The highest vertex over each pixel."""
+    """The highest vertex over each pixel, or else a triangle that spans it."""
     x, y, z = model.settings.grid_from_world() @ mesh.vertices.T
     pixel = max(1.5 * model.settings.voxel_size, max(np.ptp(x), np.ptp(y)) / _MOST_PIXELS)
     rows, columns = ((y.max() - y) / pixel).astype(int), ((x - x.min()) / pixel).astype(int)
     top = np.full((rows.max() + 1, columns.max() + 1), -np.inf)
     np.maximum.at(top, (rows, columns), z)
     seen = z == top[rows, columns]
-    colors = mesh.class_colors[seen]
+    colors = np.where(mesh.observed[:, None], mesh.class_colors, 128 + mesh.class_colors // 2)
     image = np.full((*top.shape, 3), 255, np.uint8)
-    image[rows[seen], columns[seen]] = np.where(
-        mesh.observed[seen, None], colors, 128 + colors // 2
-    )
+    spans = (np.ptp(index[mesh.faces], axis=1) > 1 for index in (rows, columns))
+    wide = mesh.faces[np.logical_or(*spans)]
+    raster = ZBuffer(width=top.shape[1], height=top.shape[0])
+    centred = [(x - x.min()) / pixel - 0.5, (y.max() - y) / pixel - 0.5, 1 + z.max() - z]
+    raster.add_triangles(np.array(centred, np.float32), wide)
+    face, _ = raster.result()
+    image[face >= 0] = colors[wide[face[face >= 0], 0]]
+    image[rows[seen], columns[seen]] = colors[seen]
     return (
         f"{embedded(Image.fromarray(image), 'The model from above')}"
         f"<p>From above, {np.ptp(x):.1f} m by {np.ptp(y):.1f} m. Pale surface is inferred.</p>"
