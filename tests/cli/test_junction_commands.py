@@ -75,6 +75,21 @@ def test_a_bad_case_is_named_and_the_others_are_done(cases, tmp_path):
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["wrong"]
 
 
+def test_a_case_that_fails_on_a_rerun_leaves_no_stale_result(cases):
+    assert streetform("junction", cases, "-o", cases).returncode == 0
+    (cases / "wrong" / "tracks.csv").write_text("track_id,t,x\n1,2,3\n")
+    assert streetform("junction", cases, "-o", cases).returncode == 1
+    assert {path.name for path in (cases / "wrong").iterdir()} == {"tracks.csv", "truth.json"}
+    assert (cases / "<b>right" / "layout.json").exists()
+
+
+def test_a_picture_of_the_users_is_not_replaced(cases):
+    (cases / "wrong" / "picture.png").write_text("the map")
+    result = streetform("junction", cases, "-o", cases, "--no-report")
+    assert (result.returncode, "not replaced" in result.stderr) == (1, True)
+    assert (cases / "wrong" / "picture.png").read_text() == "the map"
+
+
 def test_a_bad_observer_is_explained(cases, tmp_path):
     result = streetform("junction", cases, "-o", tmp_path, "--observer", "1,2")
     assert (result.returncode, "X,Y,HEADING" in result.stderr) == (1, True)

@@ -31,7 +31,14 @@ def junction(
 ) -> None:
     """Infer the layout of road junctions from occupancy grids, flow and tracks."""
     from streetform.cli.bar import progress_bar
-    from streetform.cli.junction_results import clear, write_case_report, write_gallery_of
+    from streetform.cli.junction_results import (
+        LAYOUT,
+        clear,
+        require_replaceable,
+        write_case_report,
+        write_gallery_of,
+    )
+    from streetform.io.atomic import make_folder
     from streetform.io.cases import find_cases, read_case
     from streetform.junction.inference import infer_junction
     from streetform.junction.prior import JunctionPrior
@@ -47,6 +54,9 @@ def junction(
     )
     learned = JunctionPrior.built_in() if prior is None else JunctionPrior.load(prior)
     found, arm_counts, lines = find_cases(cases), {}, []
+    make_folder(output)
+    for name in found:
+        require_replaceable(output / name)
     with progress_bar() as progress:
         for done, (name, path) in enumerate(found.items()):
             progress("junctions", done / len(found))
@@ -55,9 +65,12 @@ def junction(
                 result = infer_junction(evidence, prior=learned, **dict(settings))
             except InputError as error:
                 lines.append((f"error: {name}: {error}", True))
+                if (stale := output / name / LAYOUT).exists():
+                    clear(output, name)
+                    stale.unlink()
                 continue
             clear(output, name)
-            result.save(output / name / "layout.json")
+            result.save(output / name / LAYOUT)
             if report:
                 write_case_report(output / name, evidence, result)
             arms = arm_counts[name] = len(result.layout.widths)

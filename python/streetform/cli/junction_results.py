@@ -13,7 +13,18 @@ from streetform.junction.result import Junction
 from streetform.report.junction_pages import write_gallery, write_junction_report
 from streetform.report.junction_picture import draw_junction
 
+LAYOUT = "layout.json"
 _PICTURE, _REPORT, _GALLERY = "picture.png", "report.html", "gallery.png"
+
+
+def require_replaceable(folder: Path) -> None:
+    """A picture or page with no layout beside it is not this command's: it may be the input."""
+    for path in (folder / _PICTURE, folder / _REPORT):
+        if path.exists() and not (folder / LAYOUT).exists():
+            raise InputError(
+                f"{path}: exists and is not a junction's result, so it is not replaced; "
+                "choose another output folder"
+            )
 
 
 def clear(output: Path, case: str) -> None:
