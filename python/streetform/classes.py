@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from pydantic import (
     AliasChoices,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     StrictFloat,
@@ -27,15 +28,17 @@ from streetform.default_prior import DEFAULT_SHAPES, Kind
 from streetform.errors import InputError
 from streetform.prior import MAX_LABELS, Cap, Isotropic, Segment, Shape, SurfacePrior
 from streetform.toml_file import read_toml
+from streetform.validation import as_path
 
 FREE = "free"
 
 _BUILT_IN = Path(__file__).parent / "class_sets"
 _SHAPES: dict[str, type[Shape]] = {"isotropic": Isotropic, "segment": Segment, "cap": Cap}
 
-_ClassId = Annotated[int, Field(strict=True, ge=0, lt=2**31)]
-_RoleId = Annotated[int, Field(strict=True)]
-_Channel = Annotated[int, Field(strict=True, ge=0, le=255)]
+_FROM_NUMPY = BeforeValidator(lambda value: int(value) if isinstance(value, np.integer) else value)
+_ClassId = Annotated[int, Field(strict=True, ge=0, lt=2**31), _FROM_NUMPY]
+_RoleId = Annotated[int, Field(strict=True), _FROM_NUMPY]
+_Channel = Annotated[int, Field(strict=True, ge=0, le=255), _FROM_NUMPY]
 
 
 class _Frozen(BaseModel):
@@ -145,7 +148,7 @@ def load_classes(name_or_path: str | Path | ClassSet) -> ClassSet:
     if isinstance(name_or_path, ClassSet):
         return name_or_path
     built_in = {path.stem: path for path in sorted(_BUILT_IN.glob("*.toml"))}
-    path = Path(name_or_path)
+    path = as_path(name_or_path, "classes, unless it is a ClassSet,")
     if isinstance(name_or_path, str):
         path = built_in.get(name_or_path.lower(), path)
     if not path.exists():
@@ -158,7 +161,7 @@ def load_classes(name_or_path: str | Path | ClassSet) -> ClassSet:
 def load_prior(path: str | Path, classes: str | Path | ClassSet) -> SurfacePrior:
     """The prior of `classes`, with the pairs that a TOML file of `[[surface]]` entries replaces."""
     prior = load_classes(classes).prior()
-    surfaces = read_toml(Path(path), _PriorFile).surface
+    surfaces = read_toml(as_path(path, "a prior's file"), _PriorFile).surface
     try:
         return _override(prior, surfaces)
     except InputError as error:

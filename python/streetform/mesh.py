@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from streetform.errors import InputError
 from streetform.io.ply import write_ply
+from streetform.validation import as_path
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,8 @@ class Mesh:
 
     def save(self, path: str | Path) -> None:
         """Write a binary PLY file, atomically."""
-        if Path(path).suffix.lower() != ".ply":
+        path = as_path(path)
+        if path.suffix.lower() != ".ply":
             raise InputError(f"{path}: meshes are written as PLY, so the name must end in .ply")
         columns = dict(zip("xyz", self.vertices.T, strict=True))
         properties = {
@@ -46,7 +48,7 @@ class Mesh:
         if self.image_colors is not None:
             names = ("image_red", "image_green", "image_blue")
             properties |= dict(zip(names, self.image_colors.T, strict=True))
-        write_ply(Path(path), properties, self.faces)
+        write_ply(path, properties, self.faces)
 
     def __repr__(self) -> str:
         return f"Mesh({len(self.vertices):,} vertices, {len(self.faces):,} faces)"

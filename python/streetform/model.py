@@ -15,9 +15,10 @@ from streetform.classes import ClassSet, Surface
 from streetform.errors import InputError
 from streetform.mesh import Mesh
 from streetform.prior import SurfacePrior
-from streetform.progress import Progress, silent
+from streetform.progress import Progress, require_callback, silent
 from streetform.settings import Settings
 from streetform.summary import Summary
+from streetform.validation import as_numbers, as_path
 from streetform.volume.arrays import Volume
 
 FREE = -1
@@ -49,6 +50,7 @@ class Model:
 
     def mesh(self, only: str | None = None, *, progress: Progress = silent) -> Mesh:
         """The surface between free space and all solids; or the closed surface of one class."""
+        require_callback(progress)
         names = self.classes.names
         if only is not None and only not in names[1:]:
             raise InputError(f"{only!r} is not one of the classes {list(names[1:])}")
@@ -74,7 +76,7 @@ class Model:
 
     def query(self, points: ArrayLike) -> Voxels:
         """The voxels that hold the points, (..., 3)."""
-        positions = np.asarray(points, np.float64)
+        positions = np.asarray(as_numbers(points, "points"), np.float64)
         if positions.shape[-1:] != (3,):
             raise InputError(f"points must have the shape (..., 3), but have {positions.shape}")
         if not np.isfinite(positions).all():
@@ -115,7 +117,11 @@ class Model:
             "prior": _surfaces(self.prior),
             "summary": self.summary.model_dump(mode="json"),
         }
-        write_store(Path(path), description, vars(self.volume))
+        write_store(as_path(path), description, vars(self.volume))
+
+    def __getstate__(self) -> dict[str, object]:
+        """For pickle and copy. The core's index is rebuilt when it is next needed."""
+        return {name: value for name, value in vars(self).items() if name != "_grid"}
 
     def __repr__(self) -> str:
         return (
@@ -136,7 +142,7 @@ def load(path: str | Path) -> Model:
     """Read what `Model.save` wrote."""
     from streetform.io.store import read_store
 
-    description, arrays = read_store(Path(path))
+    description, arrays = read_store(as_path(path))
     try:
         classes = ClassSet.model_validate(description["classes"])
         surfaces = map(Surface.model_validate, description["prior"])

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from itertools import combinations
 
 from streetform.errors import InputError
 
 MAX_LABELS = 64
+
+# The solver squares costs in single precision, which ends at 3e38.
+_LARGEST_COST = 1e18
 
 
 @dataclass(frozen=True)
@@ -21,11 +24,17 @@ class Shape:
     def __post_init__(self) -> None:
         for field in fields(self):
             value = getattr(self, field.name)
-            if not (math.isfinite(value) and value >= 0):
-                raise InputError(
-                    f"{type(self).__name__}: {field.name} must be finite and not negative, "
-                    f"but is {value}"
-                )
+            what = f"{type(self).__name__}: {field.name}"
+            try:
+                finite = math.isfinite(value)
+            except (TypeError, OverflowError):
+                finite = False
+            if not (finite and value >= 0):
+                raise InputError(f"{what} must be finite and not negative, but is {value!r}")
+            if float(value) > _LARGEST_COST:
+                raise InputError(f"{what} must be at most {_LARGEST_COST:g}, but is {value:g}")
+            # A NumPy scalar could not be saved as JSON.
+            object.__setattr__(self, field.name, float(value))
 
 
 @dataclass(frozen=True)
@@ -57,6 +66,8 @@ class Cap(Shape):
                 f"Cap: needs 0 < height <= radius, but height is {self.height} "
                 f"and radius is {self.radius}"
             )
+        if self.height * _LARGEST_COST**2 < max(self.radius**2, 1):
+            raise InputError(f"Cap: a height of {self.height:g} is too small for single precision")
 
 
 class SurfacePrior:
@@ -73,16 +84,25 @@ class SurfacePrior:
         pairs: Mapping[tuple[str, str], Shape] | None = None,
         default: Shape = Isotropic(cost=1.0),
     ) -> None:
+        if not isinstance(labels, Iterable) or isinstance(labels, set | frozenset):
+            raise InputError(f"a prior needs its labels in a list, not {type(labels).__name__}")
         self.labels = tuple(labels)
-        self.pairs = dict(pairs or {})
+        try:
+            self.pairs = dict(pairs or {})
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                f"pairs must map (below, above) to a shape, but is {pairs!r}; "
+                "give a shape for all pairs as default="
+            ) from error
         self.default = default
         if isinstance(labels, str) or not 2 <= len(self.labels) <= MAX_LABELS:
             raise InputError(f"a prior needs a list of 2 to {MAX_LABELS} labels")
         if repeated := sorted({name for name in self.labels if self.labels.count(name) > 1}):
             raise InputError(f"labels are listed twice: {repeated}")
         for pair in self.pairs:
-            if len(pair) != 2 or pair[0] == pair[1] or not set(pair) <= set(self.labels):
-                raise InputError(f"{pair} is not a pair of two of the labels {list(self.labels)}")
+            is_pair = isinstance(pair, tuple) and len(pair) == 2 and pair[0] != pair[1]
+            if not is_pair or not set(pair) <= set(self.labels):
+                raise InputError(f"{pair!r} is not a pair of two of the labels {list(self.labels)}")
             if pair[::-1] in self.pairs:
                 raise InputError(f"the pair {pair} is given in both orders; keep one")
         for shape in (default, *self.pairs.values()):

@@ -16,6 +16,7 @@ CLIP = 3.0  # A class that is e^CLIP times less likely than the best one gets no
 TOP_CLASSES = 3
 
 _UNKNOWN = 253
+_LARGEST_SCORE = 1e30  # Well within single precision, as is its inverse.
 _TABLE_SIZE = 1 << 16
 _BLOCK = 8192  # Rays whose scores are ranked together; a block stays in the cache.
 
@@ -73,7 +74,7 @@ def votes_from_scores(scores: NDArray[Any], classes: ClassSet, *, logits: bool) 
     support = np.empty(labels.shape, np.float32)
     for start in range(0, len(scores), _BLOCK):
         block = slice(start, start + _BLOCK)
-        columns = scores[block].T.astype(np.float32, order="C")
+        columns = _single_precision(scores[block], logits)
         if logits:
             columns -= np.maximum(columns.max(axis=0), np.finfo(np.float32).min)
             np.exp(columns, out=columns)
@@ -86,6 +87,19 @@ def votes_from_scores(scores: NDArray[Any], classes: ClassSet, *, logits: bool) 
         best = scores.argmax(axis=1)
         unknown = _tally(best[strange[best]])
     return Votes(labels, support, unknown)
+
+
+def _single_precision(scores: NDArray[Any], logits: bool) -> NDArray[np.float32]:
+    """(K, n) from (n, K). A row that would overflow or vanish is taken relative to its best."""
+    with np.errstate(over="ignore"):
+        columns = scores.T.astype(np.float32, order="C")
+        if scores.dtype.kind == "f" and scores.itemsize > columns.itemsize:
+            size = np.abs(columns.max(axis=0))
+            extreme = (size > _LARGEST_SCORE) | (size < (0 if logits else 1 / _LARGEST_SCORE))
+            rows, limits = scores[extreme], np.finfo(scores.dtype)
+            best = rows.max(axis=1, keepdims=True, initial=limits.min if logits else limits.tiny)
+            columns.T[extreme] = rows - best if logits else rows / best
+    return columns
 
 
 def _rank(mass: NDArray[np.float32], count: int) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -33,7 +33,9 @@ class Settings(BaseModel):
 
     def grid_from_world(self) -> NDArray[np.float64]:
         """(3, 3): the least rotation that takes `up` to z."""
-        up = np.array(self.up) / np.linalg.norm(self.up)
+        # Scaling by a power of two is exact, and keeps the squares in range.
+        up = np.ldexp(self.up, -np.frexp(np.abs(self.up).max())[1])
+        up /= np.linalg.norm(up)
         sine = np.hypot(up[0], up[1])
         x, y = (up[1] / sine, -up[0] / sine) if sine > 0 else (1.0, 0.0)
         cross = np.array([[0, 0, y], [0, 0, -x], [-y, x, 0]])

@@ -1,5 +1,7 @@
 """Checks and normalises arrays and settings."""
 
+from os import PathLike
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -26,14 +28,24 @@ def validated(model: type[Settings], **values: object) -> Settings:
         raise InputError(f"{name} {problem}, but is {values[name]!r}") from error
 
 
-def as_numbers(values: ArrayLike, what: str) -> NDArray[Any]:
-    """An array of integers or floats, not copied if it is one already."""
+def as_path(path: object, what: str = "path") -> Path:
+    if not isinstance(path, str | PathLike):
+        raise InputError(f"{what} must be a str or a Path, not {type(path).__name__}")
+    return Path(path)
+
+
+def as_numbers(values: ArrayLike, what: str, *, kinds: str = "iuf") -> NDArray[Any]:
+    """An array of integers or floats, not copied if it is one already. Masked floats are NaN."""
     try:
         array = np.asarray(values)
     except (TypeError, ValueError) as error:
         raise InputError(f"{what} must be an array of numbers ({error})") from error
-    if array.dtype.kind not in "iuf":
+    if array.dtype.kind not in kinds:
         raise InputError(f"{what} must be an array of numbers, but has dtype {array.dtype}")
+    if isinstance(values, np.ma.MaskedArray) and (masked := np.ma.getmaskarray(values)).any():
+        if array.dtype.kind != "f":
+            raise InputError(f"{what} has masked entries; give them a value with .filled(...)")
+        return np.where(masked, np.nan, array)
     return array
 
 

@@ -10,7 +10,7 @@ import typer
 
 from streetform.cli.bar import progress_bar
 from streetform.frames import Frame
-from streetform.io.atomic import replacing
+from streetform.io.atomic import make_folder, replacing
 from streetform.io.store import require_replaceable
 from streetform.mesh import Mesh
 from streetform.model import Model
@@ -25,7 +25,7 @@ def reconstruct_into(
 ) -> tuple[Model, Mesh]:
     """`options` are those of `reconstruct`. summary.json is written last, and marks a whole run."""
     start = time.perf_counter()
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     require_replaceable(folder / "model.zarr")
     with progress_bar() as progress:
         model = reconstruct(frames, progress=progress, **options)

@@ -6,6 +6,7 @@ from streetform.errors import InputError
 from streetform.io.depth_folder import depth_stems, read_depth_folder
 from streetform.io.kitti import read_kitti
 from streetform.io.source import FrameSource, list_folder
+from streetform.validation import as_path
 
 __all__ = ["FrameSource", "read_frames"]
 
@@ -16,7 +17,7 @@ def read_frames(path: str | Path, *, depth_scale: float | None = None) -> FrameS
     Poses and calibration are read and checked now; scans and images as they are iterated over.
     `depth_scale` is the depth images' units per metre, 1000 unless given.
     """
-    folder = Path(path)
+    folder = as_path(path)
     entries = list_folder(folder)
     if "velodyne" in entries:
         if depth_scale is not None:

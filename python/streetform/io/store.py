@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from zarr.codecs import BloscCodec, Crc32cCodec
 
 from streetform.errors import InputError
-from streetform.io.atomic import flush, replacing
+from streetform.io.atomic import flush, make_folder, replacing
 
 FORMAT = "streetform model"
 FORMAT_VERSION = 1
@@ -31,6 +31,7 @@ def write_store(
     path: Path, description: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]
 ) -> None:
     require_replaceable(path)
+    make_folder(path)
     name = f"data-{secrets.token_hex(8)}"
     attributes = {"format": FORMAT, "version": FORMAT_VERSION, "contents": name, **description}
     try:

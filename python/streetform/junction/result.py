@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 from streetform.io.atomic import replacing
 from streetform.junction.layout import Layout
 from streetform.sampling.diagnostics import Diagnostics
+from streetform.validation import as_path
 
 FORMAT_VERSION = 1
 
@@ -80,5 +81,5 @@ class Junction:
         }
 
     def save(self, path: str | Path) -> None:
-        with replacing(Path(path)) as partial:
+        with replacing(as_path(path)) as partial:
             partial.write_text(json.dumps(self.as_dict()) + "\n", encoding="utf-8")

@@ -18,7 +18,7 @@ from streetform.frames import DepthFrame, Frame, LidarScan
 from streetform.memory import available_bytes
 from streetform.model import Model
 from streetform.prior import SurfacePrior
-from streetform.progress import Progress, silent
+from streetform.progress import Progress, require_callback, silent
 from streetform.settings import Settings
 from streetform.summary import Summary
 from streetform.validation import validated
@@ -45,13 +45,15 @@ def reconstruct(
     class set's surface prior. `up` is an axis such as "-y", or a direction.
     """
     settings = validated(Settings, voxel_size=voxel_size, up=up)
+    require_callback(progress)
     if isinstance(frames, str | Path | DepthFrame | LidarScan) or not isinstance(frames, Iterable):
         raise InputError("frames must be an iterable of frames, such as read_frames(path) gives")
-    classes = classes or getattr(frames, "classes", None)
+    if classes is None:
+        classes = getattr(frames, "classes", None)
     stream = _checked(frames, labels_known=classes is not None)
     if (first_frame := next(stream, None)) is None:
         raise InputError("there are no frames")
-    class_set = load_classes(classes or "free-solid")
+    class_set = load_classes("free-solid" if classes is None else classes)
     surface_prior = _prior_for(class_set, prior)
 
     evidence = _core.Evidence(settings.voxel_size)

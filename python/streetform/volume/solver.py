@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from functools import partial
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,18 +13,32 @@ from streetform import _core
 from streetform.errors import InputError
 from streetform.memory import available_bytes
 from streetform.prior import Cap, Segment, Shape, SurfacePrior
-from streetform.progress import Progress, silent
+from streetform.progress import Progress, require_callback, silent
+from streetform.validation import as_numbers
 
 
 class GapWarning(RuntimeWarning):
     """The gap that was asked for could not be certified. The bounds hold all the same."""
 
 
+class _Arrays:
+    """Stands in for the core's solution in a copy, since that cannot be pickled."""
+
+    def __init__(self, solution: Solution) -> None:
+        self._labels, self._indicator = solution.labels(), solution.indicator()
+
+    def labels(self) -> NDArray[np.uint8]:
+        return self._labels.copy()
+
+    def indicator(self) -> NDArray[np.float32]:
+        return self._indicator.copy()
+
+
 class Solution:
     """The result of `solve`. The minimum lies between `lower_bound` and `energy`."""
 
     def __init__(self, core: _core.Solution) -> None:
-        self._core = core
+        self._core: _core.Solution | _Arrays = core
         self.energy = core.floor + core.energy
         """The energy of a feasible point whose label shares are `indicator()`."""
         self.lower_bound = core.floor + core.lower_bound
@@ -53,6 +68,9 @@ class Solution:
         """(X, Y, Z, L): each voxel's distribution over the labels."""
         return self._core.indicator()
 
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_core": _Arrays(self)}
+
     def __repr__(self) -> str:
         return f"Solution(energy={self.energy:g}, lower_bound={self.lower_bound:g}; {self.message})"
 
@@ -65,7 +83,10 @@ def solve(
     By default it stops when the energy has settled. With `gap` it goes on until the bounds are
     that close, or gives a `GapWarning` that says why they cannot be.
     """
-    costs = np.asarray(unary)
+    if not isinstance(prior, SurfacePrior):
+        raise InputError(f"prior must be a SurfacePrior, not {type(prior).__name__}")
+    require_callback(progress)
+    costs = as_numbers(unary, "unary", kinds="fiubc")
     count = len(prior.labels)
     if costs.dtype.kind not in "fiub":
         raise InputError(f"unary must hold real numbers, but its dtype is {costs.dtype}")
@@ -76,8 +97,8 @@ def solve(
         )
     if costs.size == 0:
         raise InputError(f"unary is empty: its shape is {costs.shape}")
-    if gap is not None and not 0 < gap < 1:
-        raise InputError(f"gap must lie between 0 and 1, but is {gap}")
+    if gap is not None and not (isinstance(gap, Real) and 0 < float(gap) < 1):
+        raise InputError(f"gap must lie between 0 and 1, but is {gap!r}")
     memory = 0 if gap is None else available_bytes()
     report = partial(progress, "solving")
     solution = Solution(_core.solve(costs, cost_table(prior), gap, memory, report))
