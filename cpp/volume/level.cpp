@@ -11,6 +11,7 @@ namespace {
 // A label stays in a brick while it has the first share of a voxel, and enters the neighbours from
 // the second. A new label's transient reaches the first, and would spread like a fire from it.
 constexpr float kKept = 0.04f, kSpreading = 0.15f;
+constexpr int kFewLabels = 4;
 constexpr int kLinger = 3;  // labels are dropped at every so many choices
 constexpr float kForbidden = 1e10f * kLargestCost;
 
@@ -40,10 +41,23 @@ template <class Shares>
 Needs needs_of(Labels labels, Voxels inside, Shares shares) {
   Needs needs;
   const float kept = std::min(kKept, 0.9f / std::popcount(labels));  // some label exceeds it
+  // Labels that nothing tells apart would share their voxels evenly for ever. Of many such, the
+  // first does for all.
+  std::pair<Voxels, float> seen[kMaxLabels];
+  int count = 0;
   for_bits(labels, [&](int label) {
     if (std::has_single_bit(labels)) return needs.allow_around(label, inside);
     const auto row = shares(label);
-    needs.allow(label, inside & kernels().above(row.data(), kept));
+    const Voxels voxels = inside & kernels().above(row.data(), kept);
+    if (std::popcount(labels) > kFewLabels) {
+      const float total = row.sum();
+      if (std::any_of(seen, seen + count, [&](const auto& other) {
+            return other.first == voxels && std::abs(other.second - total) < 1e-4f * total;
+          }))
+        return;
+      seen[count++] = {voxels, total};
+    }
+    needs.allow(label, voxels);
     needs.allow_around(label, inside & kernels().above(row.data(), kSpreading));
   });
   return needs;
@@ -128,6 +142,7 @@ void Level::load_costs(int brick) {
   const Row least = costs.cheapest(prior_.all());
   BrickState* state = bricks_[brick].state.get();
   if (state) state->start_new_labels(costs);
+  bricks_[brick].largest_cost = 0;
   for_bits(held_[brick], [&](int label) {
     if (!state) {
       bricks_[brick].energy = (costs[label] - least).sum();
@@ -135,6 +150,7 @@ void Level::load_costs(int brick) {
     }
     auto row = state->cost(label);
     row = costs[label] - least;
+    bricks_[brick].largest_cost = std::max(bricks_[brick].largest_cost, row.maxCoeff());
     for_bits(forbidden(grid_, held_, brick, label), [&](int voxel) { row[voxel] = kForbidden; });
   });
 }
@@ -216,7 +232,11 @@ std::vector<int> Level::awake_bricks(float calm) const {
 }
 
 void Level::iterate(int steps, float balance, float calm) {
-  scale_ = balance * prior_.scale();
+  // The multipliers grow to the size of the surface costs, unless all the data is far weaker.
+  float largest = 0;
+  for (const Brick& brick : bricks_) largest = std::max(largest, brick.largest_cost);
+  scale_ = balance * (largest > 0 ? std::clamp(4 * largest, 1e-6f * prior_.scale(), prior_.scale())
+                                  : prior_.scale());
   const std::vector<int> awake = awake_bricks(calm);
   std::vector<const BrickView*> views;
   for (const int brick : awake) views.push_back(&bricks_[brick].state->view());

@@ -38,7 +38,7 @@ class Level {
   struct Brick {
     std::unique_ptr<BrickState> state;
     double energy = 0;
-    float motion = 0;
+    float motion = 0, largest_cost = 0;
     bool stepped = false;  // since `energy` was computed
     bool unread = false;   // has stepped since its needs were computed
   };

@@ -176,3 +176,8 @@ def test_real_approaches_are_mostly_right(shared_data):
         )
         > 0.65
     )
+
+
+@pytest.mark.parametrize("scrap", [{"flow": [[0, 0, 8, 0]]}, {"tracks": [TRACKS[0][:6]]}])
+def test_a_scrap_of_evidence_is_flagged(scrap):
+    assert "little more than the prior" in sf.infer_junction(**scrap).notes[0]

@@ -70,3 +70,12 @@ def test_pruned_energy_is_that_of_a_feasible_point():
     own, best = minimum(unary, STREET_PRIOR, indicator), minimum(unary, STREET_PRIOR)
     assert solution.lower_bound <= best <= own + 1e-3 <= solution.energy + 2e-3
     assert solution.energy <= best + 0.01 * scale(unary, best)
+
+
+@pytest.mark.parametrize("cost", [30, 1e3, 1e5])
+def test_surfaces_far_dearer_than_the_data_leave_one_label(cost):
+    unary, _ = random_problem(0, (4, 5, 3), 3)
+    best = unary.sum(axis=(0, 1, 2), dtype=float).min()
+    assert sf.solve(unary, potts(3, cost)).energy == pytest.approx(
+        best, abs=0.01 * scale(unary, best)
+    )

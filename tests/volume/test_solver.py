@@ -145,3 +145,11 @@ def test_the_public_problems_are_solved_to_one_percent(shared_data, name):
     energy = sf.solve(unary, sf.SurfacePrior(names, pairs)).energy
     low, high = facts["optimum_between"]
     assert low <= energy - unary.min(axis=-1).sum(dtype=float) <= 1.01 * high
+
+
+def test_of_many_labels_that_tie_one_is_kept():
+    unary = np.zeros((40, 40, 40, 30), np.float32)
+    unary[..., 0] = np.where(np.arange(40) < 17, 1, -1)
+    indicator = sf.solve(unary, potts(30)).indicator()
+    assert (indicator[:, :, 17:, 0] > 0.99).all()
+    assert (indicator[:, :, :17, 1] > 0.99).all()

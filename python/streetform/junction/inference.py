@@ -27,6 +27,7 @@ _KEPT_SAMPLES = 80
 _LANE_LENGTH, _LANE_POINTS = 30.0, 25
 # Short chains cannot resolve smaller probabilities, so this much is left to the prior.
 _UNRESOLVED = 0.03
+_LEAST_EVIDENCE = 20  # metres of wall and of track, and flow vectors
 _MOST_UNEXPLAINED, _FEWEST_TO_JUDGE = 0.35, 30
 
 
@@ -136,17 +137,17 @@ def _traffic(
     lanes = as_pairs(scene.frame.origin + scene.frame.turn_back(curves @ np.array([1, 1j])))
     lanes[u_turns] = np.nan
 
-    notes, paths = [], posterior.lanes(row, core.WINDOW, 2 * _LANE_POINTS)[2][~u_turns] @ [1, 1j]
+    long_lanes = posterior.lanes(row, core.WINDOW, 2 * _LANE_POINTS)[2][~u_turns]
+    notes, paths = [], long_lanes @ np.array([1, 1j])
     for name, groups in (("flow", scene.flow), ("tracks", scene.tracks)):
         if (share := _unexplained(row, paths, groups)) > _MOST_UNEXPLAINED:
             notes.append(
                 f"the model does not fit: {share:.0%} of the {name} follows no lane, "
                 "as at a roundabout, at several junctions or with traffic on the other side"
             )
-    if not (scene.cells > 0).any() and not scene.flow.counts.size and not scene.tracks.counts.size:
-        notes.append(
-            "there are no obstacles and no traffic, so the answer is little more than the prior"
-        )
+    tracked = np.abs(np.diff(scene.tracks.points)).sum()
+    if (scene.cells > 0).sum() / 2 + scene.flow.counts.sum() + tracked < _LEAST_EVIDENCE:
+        notes.append("there is hardly any evidence, so the answer is little more than the prior")
     return np.where(u_turns, 0, 1 - idle), lanes, notes
 
 
