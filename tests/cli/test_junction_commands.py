@@ -75,12 +75,14 @@ def test_a_bad_case_is_named_and_the_others_are_done(cases, tmp_path):
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["wrong"]
 
 
-def test_a_case_that_fails_on_a_rerun_leaves_no_stale_result(cases):
+def test_a_case_that_fails_on_a_rerun_keeps_its_result_and_says_so(cases):
     assert streetform("junction", cases, "-o", cases).returncode == 0
+    earlier = (cases / "wrong" / "layout.json").read_text()
     (cases / "wrong" / "tracks.csv").write_text("track_id,t,x\n1,2,3\n")
-    assert streetform("junction", cases, "-o", cases).returncode == 1
-    assert {path.name for path in (cases / "wrong").iterdir()} == {"tracks.csv", "truth.json"}
-    assert (cases / "<b>right" / "layout.json").exists()
+    result = streetform("junction", cases, "-o", cases)
+    assert result.returncode == 1
+    assert "earlier result" in result.stderr
+    assert (cases / "wrong" / "layout.json").read_text() == earlier
 
 
 def test_a_picture_of_the_users_is_not_replaced(cases):

@@ -65,9 +65,8 @@ def junction(
                 result = infer_junction(evidence, prior=learned, **dict(settings))
             except InputError as error:
                 lines.append((f"error: {name}: {error}", True))
-                if (stale := output / name / LAYOUT).exists():
-                    clear(output, name)
-                    stale.unlink()
+                if (output / name / LAYOUT).exists():
+                    lines.append((f"note: {output / name} still holds an earlier result", True))
                 continue
             clear(output, name)
             result.save(output / name / LAYOUT)
