@@ -181,3 +181,12 @@ def test_real_approaches_are_mostly_right(shared_data):
 @pytest.mark.parametrize("scrap", [{"flow": [[0, 0, 8, 0]]}, {"tracks": [TRACKS[0][:6]]}])
 def test_a_scrap_of_evidence_is_flagged(scrap):
     assert "little more than the prior" in sf.infer_junction(**scrap).notes[0]
+
+
+def test_flow_alone_tells_the_driven_turns():
+    turns = [(0, 2), (1, 3), (2, 3)]
+    rng, flows = np.random.default_rng(0), []
+    for turn, speed in zip(turns, (1.0, 0.7, 0.5), strict=True):
+        flow = as_flow([drive(CROSSROADS, *turn)]) * [1, 1, speed, speed]
+        flows.append(flow + rng.normal(0, 0.3, flow.shape))
+    assert sf.infer_junction(flow=np.vstack(flows)).layout.driven == set(turns)

@@ -123,16 +123,11 @@ def _traffic(
     scene: Scene, posterior: core.Posterior, row: NDArray[np.float64], prior: JunctionPrior
 ) -> tuple[NDArray[np.float64], NDArray[np.float64], list[str]]:
     """Each turn's probability and curve, and a note if the layout leaves much unexplained."""
-    flow_odds, track_odds, curves = posterior.lanes(row, _LANE_LENGTH, _LANE_POINTS)
-    flow, tracks = (
-        turns.assign(row, scene.flow, flow_odds),
-        turns.assign(row, scene.tracks, track_odds),
-    )
-    idle = 1 - turns.driven_by_tracks(row, tracks)
+    _, track_odds, curves = posterior.lanes(row, _LANE_LENGTH, _LANE_POINTS)
+    idle = 1 - turns.driven_by_tracks(row, turns.assign(row, scene.tracks, track_odds))
     if scene.flow.counts.size:
-        idle *= 1 - turns.driven_by_flow(
-            turns.turn_inputs(row, flow, scene.flow.counts), prior.blocks()
-        )
+        inputs = turns.FlowOnLanes(scene, *prior.core_parts()).inputs(row)
+        idle *= 1 - turns.driven_by_flow(inputs, prior.blocks())
     u_turns = np.eye(len(idle), dtype=bool)
     lanes = as_pairs(scene.frame.origin + scene.frame.turn_back(curves @ np.array([1, 1j])))
     lanes[u_turns] = np.nan

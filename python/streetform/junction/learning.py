@@ -38,6 +38,7 @@ _MADE_UP = 2.5  # approaches per labelled case, to learn from scratch
 _MANY_ARMS = 0.06  # the share of simulated junctions with five or six arms
 _PRIOR_CASES = 10  # the weight of the built-in widths
 _TURN_COPIES = 4
+_DECIMALS = 4
 
 
 def learn_junction_prior(
@@ -96,8 +97,14 @@ def learn_junction_prior(
             [*labelled, *extra], prior, before, epochs=8, pace=0.3, rng=rng, progress=report
         )
     progress("turns", None)
-    weights |= _fit_turns(labelled, [truth for _, truth in cases], prior, weights, before, rng)
-    stored = {name: block.astype(float).round(4).tolist() for name, block in weights.items()}
+    weights = {name: block.round(_DECIMALS) for name, block in weights.items()}
+    truths = [truth for _, truth in cases]
+    weights |= _fit_turns(
+        labelled, truths, prior, weights, before, np.random.default_rng([seed, 1])
+    )
+    stored = {
+        name: block.astype(float).round(_DECIMALS).tolist() for name, block in weights.items()
+    }
     return JunctionPrior(
         credit=credit or (start.credit if start else ""),
         angles=angles,
@@ -227,15 +234,14 @@ def _fit_turns(
         flow, arms = example.scene.flow, len(truth.widths)
         if truth.driven is None or not flow.counts.size:
             continue
-        posterior = core.Posterior(example.scene.core(), prior, core_weights)
+        on_lanes = turns.FlowOnLanes(example.scene, prior, core_weights)
         lanes = [(a, b) for a in range(arms) for b in range(arms) if a != b]
         for _ in range(_TURN_COPIES):
             row = example.truth + rng.normal(0, [0, 1.2, 0.6, *[0.03, 0] * 6])
             if arms == 2:  # the centre of a plain road could be anywhere along it
                 row[1:3] += rng.normal(0, 5) * np.array([np.cos(row[3]), np.sin(row[3])])
             row[4::2] *= rng.lognormal(0, 0.12, 6)
-            assigned = turns.assign(row, flow, posterior.lanes(row, 1, 2)[0])
-            inputs += list(turns.turn_inputs(row, assigned, flow.counts)[~np.eye(arms, dtype=bool)])
+            inputs += list(on_lanes.inputs(row)[~np.eye(arms, dtype=bool)])
             driven += [lane in truth.driven for lane in lanes]
     if inputs:
         return turns.fit_turns(np.array(inputs), np.array(driven), before, rng)

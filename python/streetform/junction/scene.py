@@ -26,6 +26,7 @@ MOST_ARMS = 6
 _CELL = 0.5  # m; the resolution that the weights are learned at
 _SLOWEST = 0.5  # m/s; slower flow has no direction to speak of
 _FLOW_BIN, _FLOW_SECTORS, _MOST_FLOW_BINS = 3.0, 12, 96
+_MOST_VECTORS = 500
 _TRACK_REACH, _TRACK_POINTS, _MOST_TRACKS = 50.0, 8, 48
 _SHORTEST_TRACK = 3.5  # m; a parked car's track wanders less
 _SPREAD = 18.0  # m; the prior deviation of the centre from the frame's origin
@@ -81,6 +82,8 @@ class Scene:
     flow: Groups
     tracks: Groups
     has_observer: bool
+    vectors: Points
+    """(N, 2): an even choice of the flow's own positions and velocities, not merged."""
 
     @property
     def has_tracks_only(self) -> bool:
@@ -113,12 +116,15 @@ def prepare(evidence: JunctionEvidence, observer: Observer | None, left_hand: bo
         frame = Frame(*_focus(evidence.grid, moving, headings), left_hand)
     else:
         frame = Frame(complex(*observer[:2]), np.exp(1j * np.radians(observer[2])), left_hand)
+    vectors = frame.turn(np.column_stack([positions - frame.origin, velocities]))
+    vectors = vectors[np.abs(vectors[:, 0]) < core.WINDOW]
     scene = Scene(
         frame,
         *_window(evidence.grid, frame),
-        _bin_flow(frame.turn(positions - frame.origin), frame.turn(velocities)),
+        _bin_flow(vectors),
         _group_tracks(ids, frame.turn(path - frame.origin)),
         observer is not None,
+        vectors[:: 1 + len(vectors) // _MOST_VECTORS],
     )
     if scene.has_tracks_only and not scene.tracks.counts.size:
         where = "its own middle; crop it to one junction" if observer is None else "the observer"
@@ -181,9 +187,8 @@ def _window(grid: OccupancyGrid | None, frame: Frame) -> tuple[NDArray[np.int8],
     return cells, as_pairs(frame.turn(np.array([step, 1j * step, first]))).T
 
 
-def _bin_flow(positions: Points, velocities: Points) -> Groups:
-    near = np.abs(positions) < core.WINDOW
-    points, directions = positions[near, None], (velocities / np.abs(velocities))[near, None]
+def _bin_flow(vectors: Points) -> Groups:
+    points, directions = vectors[:, :1], vectors[:, 1:] / np.abs(vectors[:, 1:])
     sectors = np.round(np.angle(directions) / (2 * np.pi) * _FLOW_SECTORS) % _FLOW_SECTORS
     keys = np.hstack([np.floor(as_pairs(points[:, 0]) / _FLOW_BIN), sectors])
     return _merge(keys, points, directions, _MOST_FLOW_BINS)

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from streetform._core import junction as core
 from streetform.junction.adam import Adam, Blocks
-from streetform.junction.scene import Groups
+from streetform.junction.scene import Groups, Scene
 
 Doubles = NDArray[np.float64]
 
 _PLACES = np.array([-30, -18, -10, -5, -2, 2, 5, 10, 18, 30])  # m along a lane, from the centre
 _HIDDEN, _STEPS, _BATCH = 24, 1500, 256
-TURN_SHAPES = {"turn_hidden": (2 * len(_PLACES) + 6, _HIDDEN), "turn_output": (1, _HIDDEN)}
+TURN_SHAPES = {"turn_hidden": (2 * len(_PLACES) + 14, _HIDDEN), "turn_output": (1, _HIDDEN)}
 
 
 class Assignment(NamedTuple):
@@ -44,27 +46,59 @@ def driven_by_tracks(row: Doubles, tracks: Assignment) -> Doubles:
     return np.asarray(1 - (1 - seen**2).prod(axis=2))
 
 
-def turn_inputs(row: Doubles, flow: Assignment, counts: Doubles) -> Doubles:
-    """(from, to, inputs): how much flow fits each stretch of a lane, and how much fits only it."""
-    headings = row[3 : 3 + 2 * int(row[0]) : 2]
-    before, after = flow.out[:, None, :, 0], flow.out[None, :, :, 0]
-    place = np.maximum(np.maximum(before, after), 0) * np.sign(after - before)
-    place = np.interp(place, _PLACES, np.arange(len(_PLACES)))
-    stretches = np.maximum(0, 1 - np.abs(place[..., None] - np.arange(len(_PLACES))))
-    amounts = np.einsum(
-        "kftg,ftgs->ftks", np.stack([flow.fits**2, flow.shares**2]) * (counts - 0.5), stretches
-    )
-    turn = np.angle(-np.exp(1j * (headings - headings[:, None])))
-    ones = np.ones_like(turn)
-    others = [
-        np.cos(turn),
-        np.sin(turn),
-        np.abs(turn),
-        ones * (len(turn) == 2),
-        ones * (len(turn) == 3),
-        ones,
-    ]
-    return np.dstack([np.log1p(amounts.reshape(*turn.shape, -1)), *others])
+class FlowOnLanes:
+    """Describes how a scene's single flow vectors lie on the lanes of any layout."""
+
+    def __init__(self, scene: Scene, prior: core.Prior, weights: core.Weights) -> None:
+        points, velocities = scene.vectors[:, :1], scene.vectors[:, 1:]
+        self._groups = Groups(points, velocities / np.abs(velocities), np.full(len(points), 1.5))
+        self._log_speeds = np.log(np.minimum(np.abs(velocities[:, 0]), 30))
+        alone = replace(scene, cells=scene.cells[:0], flow=self._groups)
+        self._posterior = core.Posterior(alone.core(), prior, weights)
+
+    def inputs(self, row: Doubles) -> Doubles:
+        """(from, to, inputs) for `driven_by_flow`."""
+        flow = assign(row, self._groups, self._posterior.lanes(row, 1, 2)[0])
+        headings = row[3 : 3 + 2 * int(row[0]) : 2]
+        before, after = flow.out[:, None, :, 0], flow.out[None, :, :, 0]
+        place = np.maximum(np.maximum(before, after), 0) * np.sign(after - before)
+
+        # How much flow fits each stretch of the lane, and how much fits only that lane.
+        stretches = _tents(np.interp(place, _PLACES, np.arange(len(_PLACES))), len(_PLACES))
+        fits = flow.fits**2
+        columns = [
+            np.log1p(np.einsum("ftg,ftgs->fts", part, stretches)) for part in (fits, flow.shares**2)
+        ]
+
+        # One vehicle has about the same speed and side of the road before and after the centre.
+        left = (
+            (self._groups.points[:, 0] - complex(*row[1:3])) / np.exp(1j * headings[:, None])
+        ).imag
+        speeds = _tents((self._log_speeds + 1) / 0.15, 30)
+        sides_in, sides_out = _tents(left / 1.8 + 9, 19)[:, None], _tents(9 - left / 1.8, 19)[None]
+        for near, far in ((0, 8), (3, 20)):
+            entering, leaving = (fits * (near < ahead) * (ahead < far) for ahead in (-place, place))
+            entering, leaving = (
+                part / (part.sum(axis=2, keepdims=True) + 1) for part in (entering, leaving)
+            )
+            one, other = (
+                speeds.T @ (part[..., None] * sides)
+                for part, sides in ((entering, sides_in), (leaving, sides_out))
+            )
+            alike = [
+                5 * (one.sum(axis=3) * other.sum(axis=3)).sum(axis=2),
+                12 * (one * other).sum(axis=(2, 3)),
+            ]
+            columns += [*alike, *(part @ (self._log_speeds - 1.5) for part in (entering, leaving))]
+
+        turn = np.angle(-np.exp(1j * (headings - headings[:, None])))
+        constants = [np.full_like(turn, value) for value in (len(turn) == 2, len(turn) == 3, 1)]
+        return np.dstack([*columns, np.cos(turn), np.sin(turn), np.abs(turn), *constants])
+
+
+def _tents(positions: Doubles, count: int) -> Doubles:
+    """Splits each position between the two nearest of 0 to `count` - 1, on a new last axis."""
+    return np.asarray(np.maximum(0, 1 - np.abs(positions[..., None] - np.arange(count))))
 
 
 def driven_by_flow(inputs: Doubles, weights: Blocks) -> Doubles:
