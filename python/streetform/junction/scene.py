@@ -56,7 +56,7 @@ class Frame:
         return np.concatenate([[len(headings), center.real, center.imag], arms, rest])
 
     def to_layout(self, row: NDArray[np.float64]) -> Layout:
-        headings, widths = row[3 : 3 + 2 * int(row[0])].reshape(-1, 2).T
+        headings, widths = headings_and_widths(row)
         center = self.origin + self.turn_back(np.asarray(complex(*row[1:3])))
         degrees = np.angle(self.turn_back(np.exp(1j * headings)), deg=True) % 360
         return Layout(as_pairs(center), degrees, widths)
@@ -92,6 +92,11 @@ class Scene:
     def core(self) -> core.Scene:
         traffic = (*self.flow.for_core(), *self.tracks.for_core())
         return core.Scene(self.cells, self.cell_positions, *traffic, self.has_observer, _SPREAD)
+
+
+def headings_and_widths(row: NDArray[np.float64]) -> NDArray[np.float64]:
+    """(2, arms), of a layout in the core's form."""
+    return row[3 : 3 + 2 * int(row[0])].reshape(-1, 2).T
 
 
 def as_pairs(points: Points) -> NDArray[np.float64]:

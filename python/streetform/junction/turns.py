@@ -1,4 +1,4 @@
-"""Which turns are driven, and which arms the tracks support, given a layout in the core's form."""
+"""Which turns are driven, given a layout in the core's form."""
 
 from __future__ import annotations
 
@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from streetform._core import junction as core
 from streetform.junction.adam import Adam, Blocks
-from streetform.junction.scene import Groups, Scene
-
-Doubles = NDArray[np.float64]
+from streetform.junction.scene import Groups, Scene, headings_and_widths
+from streetform.sampling.points import Doubles
 
 _PLACES = np.array([-30, -18, -10, -5, -2, 2, 5, 10, 18, 30])  # m along a lane, from the centre
 _HIDDEN, _STEPS, _BATCH = 24, 1500, 256
@@ -31,7 +30,7 @@ class Assignment(NamedTuple):
 
 
 def assign(row: Doubles, groups: Groups, odds: NDArray[np.float32]) -> Assignment:
-    arms = np.exp(1j * row[3 : 3 + 2 * int(row[0]) : 2])
+    arms = np.exp(1j * headings_and_widths(row)[0])
     out = ((groups.points - complex(*row[1:3])) / arms[:, None, None]).real
     wide = odds.astype(np.float64)
     return Assignment(wide / (1 + wide), wide / (1 + wide.sum(axis=(0, 1))), out)
@@ -39,7 +38,7 @@ def assign(row: Doubles, groups: Groups, odds: NDArray[np.float32]) -> Assignmen
 
 def driven_by_tracks(row: Doubles, tracks: Assignment) -> Doubles:
     """(from, to): the chance that one track is seen on both arms, clear of the crossing."""
-    widths = row[4 : 4 + 2 * int(row[0]) : 2]
+    widths = headings_and_widths(row)[1]
     crossing = np.array([np.median(np.delete(widths, arm)) for arm in range(len(widths))]) / 2
     clear = (1 + np.tanh((tracks.out - np.minimum(crossing, 9)[:, None, None]) / 3)) / 2
     seen = tracks.shares * clear[:, None, :, 0] * clear[None, :, :, -1]
@@ -59,7 +58,7 @@ class FlowOnLanes:
     def inputs(self, row: Doubles) -> Doubles:
         """(from, to, inputs) for `driven_by_flow`."""
         flow = assign(row, self._groups, self._posterior.lanes(row, 1, 2)[0])
-        headings = row[3 : 3 + 2 * int(row[0]) : 2]
+        headings = headings_and_widths(row)[0]
         before, after = flow.out[:, None, :, 0], flow.out[None, :, :, 0]
         place = np.maximum(np.maximum(before, after), 0) * np.sign(after - before)
 
