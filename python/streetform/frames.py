@@ -8,6 +8,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import lru_cache
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -30,11 +31,16 @@ class _Frame(ABC):
     logits: NDArray[np.floating[Any]] | None = None
     colors: NDArray[np.uint8] | None = None
     name: str = ""
+    time: float | None = None
+    """When it was taken, in seconds."""
+    flow: NDArray[np.floating[Any]] | None = None
+    """(M, 6): points seen to move, and their velocities in m/s, both in the world's frame."""
 
     def __post_init__(self) -> None:
         try:
             self._normalise_geometry()
             self._normalise_attributes()
+            self._normalise_motion()
         except InputError as error:
             raise InputError(f"{self.name or type(self).__name__}: {error}") from None
 
@@ -75,6 +81,15 @@ class _Frame(ABC):
             raise InputError(
                 f"colors must be uint8 RGB, but is {colors.dtype} of shape {colors.shape}"
             )
+
+    def _normalise_motion(self) -> None:
+        if self.time is not None and not (isinstance(self.time, Real) and np.isfinite(self.time)):
+            raise InputError(f"time must be a finite number of seconds, not {self.time!r}")
+        if self.flow is not None:
+            flow = np.asarray(as_numbers(self.flow, "flow"), np.float64)
+            if flow.ndim != 2 or flow.shape[1] != 6 or not np.isfinite(flow).all():
+                raise InputError(f"flow must be finite and of shape (M, 6), but has {flow.shape}")
+            self._set("flow", flow)
 
     def _votes(self, classes: ClassSet) -> tuple[Votes, tuple[int, ...]] | None:
         """The class evidence, if any matters, and the shape of the array that it came from."""

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
+from streetform.extras import require
 from streetform.io.roads import Place, Roads
 
 _MAIN = ("trunk", "primary", "secondary", "tertiary")
@@ -30,10 +31,9 @@ def read_osm_junctions(path: str | PathLike[str]) -> list[NDArray[np.float64]]:
 
 def read_roads(path: Path) -> Roads:
     """The public roads for cars."""
-    try:
-        import osmium
-    except ImportError as error:
-        raise InputError('reading OpenStreetMap needs osmium: pip install ".[osm]"') from error
+    require("osmium", "osm", "reading OpenStreetMap")
+    import osmium
+
     if not path.is_file():
         raise InputError(f"{path}: is not a file")
     roads = Roads()
