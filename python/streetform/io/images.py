@@ -1,13 +1,16 @@
-"""Opens a user's image file."""
+"""Opens a user's image file, and writes pictures."""
 
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from streetform.errors import InputError
+from streetform.io.atomic import replacing
 
 
 @contextmanager
@@ -26,3 +29,20 @@ def open_image(path: Path, most_pixels: float = math.inf) -> Iterator[Image.Imag
         raise
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
         raise InputError(f"{path}: cannot be read as an image ({error})") from error
+
+
+def read_colors(path: Path) -> NDArray[np.uint8]:
+    """(H, W, 3) RGB. Transparency is dropped, and deep grey is scaled to its brightest pixel."""
+    with open_image(path) as image:
+        if image.mode.startswith(("I", "F")):
+            # Cameras put 10, 12 or 16 bits in such a file, and it does not say which.
+            grey = np.nan_to_num(np.asarray(image, np.float32), posinf=0).clip(min=0)
+            image = Image.fromarray((grey * (255 / (grey.max() or 1))).round().astype(np.uint8))
+        elif image.mode == "P":
+            image = image.convert("RGBA")
+        return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def write_png(path: Path, image: Image.Image) -> None:
+    with replacing(path) as partial:
+        image.save(partial, "PNG", compress_level=3)
