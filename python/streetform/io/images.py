@@ -7,10 +7,12 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageOps
 
 from streetform.errors import InputError
 from streetform.io.atomic import replacing
+
+MOST_PIXELS = 80_000_000
 
 
 @contextmanager
@@ -32,8 +34,9 @@ def open_image(path: Path, most_pixels: float = math.inf) -> Iterator[Image.Imag
 
 
 def read_colors(path: Path) -> NDArray[np.uint8]:
-    """(H, W, 3) RGB. Transparency is dropped, and deep grey is scaled to its brightest pixel."""
-    with open_image(path) as image:
+    """(H, W, 3) RGB, upright and opaque. Deep grey is scaled to its brightest pixel."""
+    with open_image(path, MOST_PIXELS) as image:
+        ImageOps.exif_transpose(image, in_place=True)
         if image.mode.startswith(("I", "F")):
             # Cameras put 10, 12 or 16 bits in such a file, and it does not say which.
             grey = np.nan_to_num(np.asarray(image, np.float32), posinf=0).clip(min=0)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
-from streetform.io.images import open_image
+from streetform.io.images import MOST_PIXELS, open_image
 from streetform.io.source import list_folder
 
 UNLABELLED = -1
@@ -60,7 +60,7 @@ def pair_files(images: Path, labels: Path) -> tuple[list[tuple[Path, Path]], lis
 
 def read_label_image(path: Path, colors: Mapping[Color, int]) -> NDArray[np.int32]:
     """(H, W) ids: the file's own numbers, or those that `colors` gives its colours."""
-    with open_image(path) as image:
+    with open_image(path, MOST_PIXELS) as image:
         if image.format not in _LOSSLESS or "jpeg" in str(image.info.get("compression")):
             raise InputError(
                 f"{path}: labels must be a PNG, not {image.format}: lossy compression changes ids"
