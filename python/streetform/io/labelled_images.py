@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,13 +72,13 @@ def read_label_image(path: Path, colors: Mapping[Color, int]) -> NDArray[np.int3
         pixels = np.asarray(image.convert("RGBA"))
     packed = pixels.view("<u4")[..., 0]
     values = np.unique(packed)
-    shown = [tuple(color) for color in values.view(np.uint8).reshape(-1, 4).tolist()]
+    shown = [(r, g, b, a) for r, g, b, a in values.view(np.uint8).reshape(-1, 4).tolist()]
     drawn = {color[:3] for color in shown if color[3]} - ({(0, 0, 0)} - set(colors))
     strange = sorted(drawn - set(colors))
     if indices is not None and (strange or not drawn):
         return indices
     if strange and drawn.isdisjoint(colors) and all(len(set(color)) == 1 for color in drawn):
-        ids: list[Any] = [color[0] for color in shown]
+        ids: list[int] = [color[0] for color in shown]
     elif strange:
         example = f"#{bytes(strange[0]).hex()}"
         raise InputError(

@@ -12,7 +12,7 @@ from PIL import Image
 from streetform.errors import InputError
 from streetform.io.images import read_colors
 from streetform.io.labelled_images import UNLABELLED, Color, pair_files, read_label_image
-from streetform.perception.features import CELLS, describe, grid_shape, scaled
+from streetform.perception.features import describe, grid_shape, scaled
 from streetform.prior import MAX_LABELS
 from streetform.progress import Progress
 from streetform.validation import as_numbers
@@ -32,7 +32,9 @@ def as_image(values: ArrayLike, what: str = "image") -> NDArray[np.uint8]:
     """(H, W, 3) from uint8 grey, RGB or RGBA."""
     if isinstance(values, str | PathLike):
         return read_colors(Path(values))
-    image = as_numbers(values.convert("RGB") if isinstance(values, Image.Image) else values, what)
+    if isinstance(values, Image.Image):
+        values = np.asarray(values.convert("RGB"))
+    image = as_numbers(values, what)
     layers = image[..., None] if image.ndim == 2 else image
     if image.dtype != np.uint8 or layers.ndim != 3 or layers.shape[2] not in (1, 3, 4):
         raise InputError(
@@ -79,11 +81,11 @@ def draw_examples(
     for index, (name, image, labels) in enumerate(pairs):
         progress("reading", index / count)
         ids = _checked(name, labels, image.shape, ignore, seen)
-        image = scaled(image) if image.size > 3 * 150 * CELLS else image
+        image = scaled(image)
         for view in range(views):
             plain = (index * views + view) % _MOST_VIEWS_EACH == 0
             shown, shown_ids = (image, ids) if plain else _altered(image, ids, random)
-            cells = _at_cells(shown_ids, grid_shape(*shown.shape[:2])).ravel()
+            cells = _resampled(shown_ids, grid_shape(*shown.shape[:2])).ravel()
             chosen = random.permutation(np.flatnonzero(cells >= 0))[:quota]
             rows.append(describe(shown).reshape(-1, cells.size)[:, chosen].T)
             targets.append(cells[chosen])
@@ -115,8 +117,8 @@ def _checked(
     return np.where(used, labels.astype(np.int32), np.int32(UNLABELLED))
 
 
-def _at_cells(ids: NDArray[np.int32], grid: tuple[int, int]) -> NDArray[np.int32]:
-    return np.asarray(Image.fromarray(ids).resize(grid[::-1], Image.Resampling.NEAREST))
+def _resampled(ids: NDArray[np.int32], shape: tuple[int, ...]) -> NDArray[np.int32]:
+    return np.asarray(Image.fromarray(ids).resize((shape[1], shape[0]), Image.Resampling.NEAREST))
 
 
 def _altered(
@@ -136,4 +138,15 @@ def _altered(
     tones = (255 * gain * np.linspace(0, 1, 256) ** gamma).clip(0, 255).round().astype(int)
     picture = Image.fromarray(crop(image))
     picture = Image.blend(picture.convert("L").convert("RGB"), picture, saturation)
-    return np.asarray(picture.point(tones.tolist() * 3)), crop(ids)
+    image, ids = np.asarray(picture.point(tones.tolist() * 3)), crop(ids)
+    return _relit(image, ids, random) if random.random() < 0.5 else image, ids
+
+
+def _relit(
+    image: NDArray[np.uint8], ids: NDArray[np.int32], random: np.random.Generator
+) -> NDArray[np.uint8]:
+    """Each class lighter or darker and slightly tinted, as in another town or in hard sunlight."""
+    count = ids.max() + 2  # the last is for unlabelled pixels
+    gains = np.exp(random.normal(0, 0.45, (count, 1)) + random.normal(0, 0.05, (count, 3)))
+    lit = image * gains.astype(np.float32).take(_resampled(ids, image.shape), axis=0)
+    return np.asarray(lit.clip(0, 255), np.uint8)

@@ -35,9 +35,9 @@ def scaled(image: NDArray[np.uint8]) -> NDArray[np.uint8]:
 def describe(image: NDArray[np.uint8]) -> Maps:
     """(F, rows, columns) from (H, W, 3)."""
     light, *tints = _normalised(scaled(image))
-    color = np.stack([_cell_means(channel) for channel in (light, *tints)])
+    color = np.stack([_means(channel, _CELL) for channel in (light, *tints)])
     texture, summary = _texture(light)
-    spread = np.sqrt(np.maximum(_cell_means(light * light) - color[0] ** 2, 0))
+    spread = np.sqrt(np.maximum(_means(light * light, _CELL) - color[0] ** 2, 0))
     local = np.concatenate([color, summary])
     maps = [color, texture, summary, spread[None], _position(*color.shape[1:]), _rank(color[0])]
     for size in _BOXES:
@@ -78,10 +78,6 @@ def _texture(light: Maps) -> tuple[Maps, Maps]:
 
 def _means(values: Maps, side: int) -> Maps:
     return values if side == 1 else np.asarray(Image.fromarray(values).reduce(side))
-
-
-def _cell_means(values: Maps) -> Maps:
-    return _means(values, _CELL)
 
 
 def _box(maps: Maps, size: int) -> Maps:
