@@ -3,12 +3,12 @@
 A saved classifier's trees index these features, so any change here needs a new file version.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
+
+from streetform.perception.context import Maps, along_lines, box, neighbours, on_the_way
 
 CELLS = 4800
 """Every image is scaled to about this many cells, so its size changes neither time nor meaning."""
@@ -16,8 +16,6 @@ _CELL = 6  # pixels along a cell's side
 _DARK = 0.1  # of the mean brightness: keeps logarithms of noise small
 _BOXES = (3, 7, 17)  # in cells
 _OFFSETS = {3: 2, 7: 7}  # how far off a box of each size is also looked at
-
-Maps = NDArray[np.float32]
 
 
 def grid_shape(height: int, width: int) -> tuple[int, int]:
@@ -32,7 +30,7 @@ def scaled(image: NDArray[np.uint8]) -> NDArray[np.uint8]:
     return np.asarray(Image.fromarray(image).resize(size, Image.Resampling.BICUBIC, None, 3.0))
 
 
-def describe(image: NDArray[np.uint8]) -> Maps:
+def describe(image: NDArray[np.uint8]) -> NDArray[np.float32]:
     """(F, rows, columns) from (H, W, 3)."""
     light, *tints = _normalised(scaled(image))
     color = np.stack([_means(channel, _CELL) for channel in (light, *tints)])
@@ -41,11 +39,17 @@ def describe(image: NDArray[np.uint8]) -> Maps:
     local = np.concatenate([color, summary])
     maps = [color, texture, summary, spread[None], _position(*color.shape[1:]), _rank(color[0])]
     for size in _BOXES:
-        near = _box(local, size)
-        maps += [near, color - near[:3], _box(texture, size)]
+        near = box(local, size)
+        maps += [near, color - near[:3], box(texture, size)]
         if size in _OFFSETS:
-            maps += _neighbours(near[:5], _OFFSETS[size])
-    maps += _along_lines(local[:5])
+            maps += neighbours(near[:5], _OFFSETS[size])
+    maps += along_lines(box(local[:6], 3))
+    # Lines along a street slant towards the middle, so their slant changes sign there.
+    slant = texture[1::4] * np.sign(np.linspace(-1, 1, color.shape[2], dtype=np.float32))
+    strength = np.exp(summary[::2])
+    grooves = ndimage.grey_closing(color[0], 5) - color[0]
+    edges = np.stack([*(slant * strength)[:2], strength[1], grooves])
+    maps += [slant, box(slant, 3), box(slant, 7), *on_the_way(edges, color)]
     return np.concatenate(maps, dtype=np.float32)
 
 
@@ -80,38 +84,14 @@ def _means(values: Maps, side: int) -> Maps:
     return values if side == 1 else np.asarray(Image.fromarray(values).reduce(side))
 
 
-def _box(maps: Maps, size: int) -> Maps:
-    return np.asarray(ndimage.uniform_filter(maps, (1, size, size), mode="reflect"))
-
-
-def _position(rows: int, columns: int) -> NDArray[Any]:
-    """Down and across as shares of the image, and the bearing from its centre."""
+def _position(rows: int, columns: int) -> Maps:
+    """Down, across and off the middle as shares of the image, and the bearing from its centre."""
     y, x = np.mgrid[:rows, :columns] + 0.5
     bearing = np.arctan2(np.abs(x - columns / 2), y - rows / 2)
-    return np.stack([y / rows, x / columns, bearing])
+    return np.stack([y / rows, x / columns, np.abs(x / columns - 0.5), bearing])
 
 
-def _rank(light: Maps) -> NDArray[Any]:
+def _rank(light: Maps) -> Maps:
     """The share of the image that is darker, and how far the brightest part is."""
     ordered = np.sort(light, axis=None)
     return np.stack([ordered.searchsorted(light) / light.size, ordered[-1] - light])
-
-
-def _neighbours(maps: Maps, offset: int) -> list[Maps]:
-    """How the maps differ above, below, to the left and to the right."""
-    padded = np.pad(maps, ((0, 0), (offset, offset), (offset, offset)), mode="edge")
-    rows, columns = maps.shape[1:]
-    corners = ((0, offset), (2 * offset, offset), (offset, 0), (offset, 2 * offset))
-    return [padded[:, y : y + rows, x : x + columns] - maps for y, x in corners]
-
-
-def _along_lines(maps: Maps) -> list[NDArray[Any]]:
-    """Means over all that is above, below and beside, and the contrast to the ground ahead."""
-    rows, columns = maps.shape[1:]
-    maps = _box(maps, 3)
-    counts = np.arange(1, rows + 1, dtype=np.float32)[:, None]
-    above = maps.cumsum(axis=1) / counts
-    below = (maps[:, ::-1].cumsum(axis=1) / counts)[:, ::-1]
-    ahead = maps[:, rows * 4 // 5 :, columns // 3 : columns - columns // 3]
-    beside = np.broadcast_to(maps.mean(axis=2, keepdims=True), maps.shape)
-    return [above, below, beside, maps - ahead.mean(axis=(1, 2), keepdims=True)]
