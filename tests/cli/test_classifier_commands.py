@@ -55,7 +55,7 @@ def test_classify_writes_ids_scores_and_a_picture(folder, tmp_path):
     assert (np.asarray(Image.open(tmp_path / "new.png")) == truth).mean() > 0.93
     logits = Classifier.load(folder / "model").logits(image)
     assert np.array_equal(np.load(tmp_path / "new.npy"), logits)
-    assert Image.open(tmp_path / "pictures" / "new.png").mode == "RGB"
+    assert np.asarray(Image.open(tmp_path / "pictures" / "new.png")).std() > 10
 
 
 def test_a_broken_image_does_not_stop_the_others(folder, tmp_path):

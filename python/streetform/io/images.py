@@ -48,4 +48,4 @@ def read_colors(path: Path) -> NDArray[np.uint8]:
 
 def write_png(path: Path, image: Image.Image) -> None:
     with replacing(path) as partial:
-        image.save(partial, "PNG", compress_level=3)
+        image.save(partial, "PNG", compress_level=1)
