@@ -19,6 +19,8 @@ def surface_cost(shape, normals):
         part = cp.Variable(normals.shape)
         total += shape.radius * cp.sum(cp.norm(normals - part, axis=1))
         total += big * cp.sum(cp.norm(part, axis=1)) + (shape.height - big) * cp.sum(part[:, 2])
+    if isinstance(shape, sf.Polytope):
+        total += cp.sum(cp.max(normals @ np.array(shape.vertices).T, axis=1))
     return total
 
 

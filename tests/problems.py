@@ -20,6 +20,9 @@ def random_shape(rng, kind):
     cost, size = rng.uniform(0, 0.5), rng.uniform(0.1, 0.8)
     if kind == "mixed":
         kind = rng.choice(["isotropic", "segment", "cap"])
+    if kind == "polytope":
+        corners = size * rng.normal(size=(rng.integers(3, 12), 3))
+        return sf.Polytope(cost, corners - corners.mean(axis=0))
     if kind == "cap":
         return sf.Cap(cost, size, size * rng.uniform(0.05, 1))
     return sf.Segment(cost, size) if kind == "segment" else sf.Isotropic(cost + size)

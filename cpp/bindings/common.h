@@ -5,6 +5,8 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <span>
+
 #include "common/parallel.h"
 
 namespace streetform {
@@ -31,6 +33,12 @@ inline void require_shape(const py::array& array, std::initializer_list<py::ssiz
   if (!std::equal(shape.begin(), shape.end(), array.shape(), array.shape() + array.ndim(),
                   [](auto wanted, auto given) { return wanted < 0 || wanted == given; }))
     throw std::invalid_argument("an array has the wrong shape");
+}
+
+template <class Element, class T>
+std::span<const Element> rows_of(const Array<T>& array) {
+  require_shape(array, {-1, sizeof(Element) / sizeof(T)});
+  return {reinterpret_cast<const Element*>(array.data()), size_t(array.shape(0))};
 }
 
 void bind_solver(py::module_& module);

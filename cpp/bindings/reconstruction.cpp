@@ -16,12 +16,6 @@ Array<T> to_array(std::vector<Element>&& values, py::ssize_t width) {
   return Array<T>(shape, reinterpret_cast<const T*>(owned->data()), owner);
 }
 
-template <class Element, class T>
-std::span<const Element> rows_of(const Array<T>& array) {
-  require_shape(array, {-1, sizeof(Element) / sizeof(T)});
-  return {reinterpret_cast<const Element*>(array.data()), size_t(array.shape(0))};
-}
-
 py::dict add(Evidence& evidence, const Array<float>& points, const Array<uint8_t>& labels,
              const std::optional<Array<float>>& support,
              const std::optional<Array<uint8_t>>& colors, const Array<double>& pose) {
@@ -54,7 +48,7 @@ py::tuple measurement_arrays(const Evidence& evidence) {
                         to_array<float>(std::move(values), kMeasurementFloats));
 }
 
-py::tuple label(const Evidence& evidence, const Region& region, const Array<float>& table,
+py::tuple label(const Evidence& evidence, const Region& region, const PriorArrays& table,
                 const py::object& progress) {
   const Prior prior = to_prior(table);
   Labelling result = released(progress, [&] { return label_region(evidence, region, prior); });

@@ -23,7 +23,7 @@ struct BoxSolution : Solution {
   }
 };
 
-BoxSolution solve_box(const Array<float>& unary, const Array<float>& table,
+BoxSolution solve_box(const Array<float>& unary, const PriorArrays& table,
                       std::optional<double> gap, double memory, const py::object& progress) {
   const Prior prior = to_prior(table);
   require_shape(unary, {-1, -1, -1, prior.labels()});
@@ -73,7 +73,6 @@ Array<uint8_t> labels(const BoxSolution& self) {
   return result;
 }
 
-using Four = std::array<float, 4>;
 using Three = std::array<float, 3>;
 
 }  // namespace
@@ -93,11 +92,15 @@ void bind_solver(py::module_& module) {
       .def("indicator", indicator)
       .def("labels", labels);
   module.def("solve", solve_box);
-  module.def("support", [](const Four& cost, const Three& normal) {
-    return kernels().support(std::bit_cast<PairCost>(cost), normal.data());
+  module.def("support", [](const ShapeArrays& shape, const Array<float>& normals) {
+    const PairCost cost = to_cost(shape);
+    Array<float> values(normals.shape(0));
+    std::ranges::transform(rows_of<Three>(normals), values.mutable_data(),
+                           [&](const Three& n) { return kernels().support(cost, n.data()); });
+    return values;
   });
-  module.def("project", [](const Four& cost, Three point) {
-    kernels().project(std::bit_cast<PairCost>(cost), point.data());
+  module.def("project", [](const ShapeArrays& cost, Three point) {
+    kernels().project(to_cost(cost), point.data());
     return point;
   });
 }

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "volume/prior.h"
 #include "volume/unary.h"
 
 namespace streetform {
@@ -14,11 +15,11 @@ class BrickState {
   using RowView = Eigen::Map<Row, Eigen::Aligned16>;
 
   // All variables start at zero.
-  BrickState(const Grid& grid, int brick, Labels labels)
+  BrickState(const Grid& grid, int brick, Labels labels, const Prior& prior)
       : labels_(labels),
         slots_(std::popcount(labels)),
         layout_(rows_for(int(slots_.size()))),
-        rows_(layout_.count),
+        rows_(row_count(labels, prior)),
         view_{rows_.data()->values,
               slots_.data(),
               int(slots_.size()),
@@ -27,8 +28,8 @@ class BrickState {
     for_bits(labels, [&](int label) { slot(label).label = label; });
   }
 
-  static size_t bytes(int labels) {
-    return labels < 2 ? 0 : rows_for(labels).count * sizeof(Row) + labels * sizeof(Slot);
+  static size_t bytes(Labels labels, const Prior& prior) {
+    return row_count(labels, prior) * sizeof(Row) + std::popcount(labels) * sizeof(Slot);
   }
 
   Labels labels() const { return labels_; }
@@ -42,8 +43,10 @@ class BrickState {
   RowView p(int label, int axis) const { return row(layout_.p + 3 * rank(labels_, label) + axis); }
   RowView q(int label, int axis) const { return row(layout_.q + 3 * rank(labels_, label) + axis); }
   RowView y(int lower, int higher, int axis) const {
-    const int i = rank(labels_, lower), j = rank(labels_, higher);
-    return row(layout_.y + 3 * (i * view_.labels - i * (i + 1) / 2 + j - i - 1) + axis);
+    return row(layout_.y + 3 * pair(lower, higher) + axis);
+  }
+  RowView mu(int lower, int higher, int axis) const {
+    return row(layout_.count + 3 * pair(lower, higher) + axis);
   }
 
   // Starts from another brick's variables. `resample` takes a row there to a row here, and
@@ -58,8 +61,10 @@ class BrickState {
         p(i, axis) = edge * resample(source.p(i, axis));
         if (view_.labels > 2 && source.view_.labels > 2)
           q(i, axis) = edge * resample(source.q(i, axis));
-        for_bits(kept & ~first_bits(i + 1),
-                 [&](int j) { y(i, j, axis) = crossing * resample(source.y(i, j, axis)); });
+        for_bits(kept & ~first_bits(i + 1), [&](int j) {
+          y(i, j, axis) = crossing * resample(source.y(i, j, axis));
+          if (has_mu() && source.has_mu()) mu(i, j, axis) = resample(source.mu(i, j, axis));
+        });
       });
     }
     fresh_ = labels_ & ~kept;
@@ -90,6 +95,18 @@ class BrickState {
   struct alignas(64) AlignedRow {
     float values[kVoxels];
   };
+
+  static int row_count(Labels labels, const Prior& prior) {
+    const Rows rows = rows_for(std::popcount(labels));
+    return rows.count + (prior.has_polytope(labels) ? rows.count - rows.y : 0);
+  }
+
+  bool has_mu() const { return int(rows_.size()) > layout_.count; }
+
+  int pair(int lower, int higher) const {
+    const int i = rank(labels_, lower), j = rank(labels_, higher);
+    return i * view_.labels - i * (i + 1) / 2 + j - i - 1;
+  }
 
   RowView row(int index) const { return RowView(view_.rows + index * kVoxels); }
 

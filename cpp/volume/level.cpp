@@ -115,7 +115,7 @@ void Level::hold(const std::vector<Labels>& labels, Start start) {
     if (labels[brick] == held_[brick]) return;
     std::unique_ptr<BrickState> state;
     if (!std::has_single_bit(labels[brick])) {
-      state = std::make_unique<BrickState>(grid_, brick, labels[brick]);
+      state = std::make_unique<BrickState>(grid_, brick, labels[brick], prior_);
       start(brick, *state);
     }
     bricks_[brick].state = std::move(state);

@@ -19,6 +19,8 @@ class Prior {
           const Eigen::Vector3f normal = Eigen::Vector3f::Unit(face / 2) * (face % 2 ? 1 : -1);
           typical_(i, j) += kernels().support(pairs_[i * labels + j], normal.data()) / 6;
         }
+    for (int i = 0; i < labels * labels; ++i)
+      if (pairs_[i].polytope.face_count) polytopes_[i / labels] |= bit(i % labels);
     std::vector<float> costs;
     for (const float cost : typical_.reshaped())
       if (cost > 0) costs.push_back(cost);
@@ -29,6 +31,11 @@ class Prior {
   int labels() const { return labels_; }
   Labels all() const { return first_bits(labels_); }
   CostTable table() const { return {pairs_.data(), labels_}; }
+  bool has_polytope(Labels among) const {
+    Labels partners = 0;
+    for_bits(among, [&](int label) { partners |= polytopes_[label]; });
+    return partners & among;
+  }
   // The mean cost of a cube's six faces.
   float typical(int i, int j) const { return typical_(i, j); }
   // The median of those over the pairs: about the size that the multipliers grow to.
@@ -38,7 +45,8 @@ class Prior {
   std::vector<PairCost> pairs_;
   int labels_;
   Eigen::ArrayXXf typical_;
-  float scale_ = 1e-6f;  // stands in for zero
+  Labels polytopes_[kMaxLabels] = {};  // the labels with which each has one
+  float scale_ = 1e-6f;                // stands in for zero
 };
 
 }  // namespace streetform

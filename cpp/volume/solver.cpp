@@ -104,7 +104,7 @@ std::unique_ptr<Level> descend(const Grid& grid, const Unary& unary, const Prior
 }  // namespace
 
 double bytes_to_certify(const Grid& grid, const Prior& prior) {
-  return double(grid.size()) * BrickState::bytes(prior.labels());
+  return double(grid.size()) * BrickState::bytes(prior.all(), prior);
 }
 
 Solution solve(const Grid& grid, const Unary& unary, const Prior& prior, double tolerance,

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from streetform.model import load as load
     from streetform.prior import Cap as Cap
     from streetform.prior import Isotropic as Isotropic
+    from streetform.prior import Polytope as Polytope
     from streetform.prior import Segment as Segment
     from streetform.prior import SurfacePrior as SurfacePrior
     from streetform.sampling import simplex as simplex
@@ -55,7 +56,7 @@ _EXPORTS = {
     "sampling.mixture": ["DirichletProcessMixture", "StudentMixture"],
     "mesh": ["Mesh"],
     "model": ["FREE", "OUTSIDE", "Model", "Voxels", "load"],
-    "prior": ["Cap", "Isotropic", "Segment", "SurfacePrior"],
+    "prior": ["Cap", "Isotropic", "Polytope", "Segment", "SurfacePrior"],
     "simulation.drive": ["simulate_drive"],
     "volume.solver": ["GapWarning", "Solution", "solve"],
     "volume.reconstruct": ["reconstruct"],

@@ -26,14 +26,19 @@ from pydantic import (
 
 from streetform.default_prior import DEFAULT_SHAPES, Kind
 from streetform.errors import InputError
-from streetform.prior import MAX_LABELS, Cap, Isotropic, Segment, Shape, SurfacePrior
+from streetform.prior import MAX_LABELS, Cap, Isotropic, Polytope, Segment, Shape, SurfacePrior
 from streetform.toml_file import read_toml
 from streetform.validation import as_path
 
 FREE = "free"
 
 _BUILT_IN = Path(__file__).parent / "class_sets"
-_SHAPES: dict[str, type[Shape]] = {"isotropic": Isotropic, "segment": Segment, "cap": Cap}
+_SHAPES: dict[str, type[Shape]] = {
+    "isotropic": Isotropic,
+    "segment": Segment,
+    "cap": Cap,
+    "polytope": Polytope,
+}
 
 _FROM_NUMPY = BeforeValidator(lambda value: int(value) if isinstance(value, np.integer) else value)
 _ClassId = Annotated[int, Field(strict=True, ge=0, lt=2**31), _FROM_NUMPY]
@@ -67,11 +72,12 @@ class Surface(_Frozen):
     """The shape for one pair of classes; `between` is (below, above)."""
 
     between: tuple[str, ...] = Field(min_length=2, max_length=2)
-    shape: Literal["isotropic", "segment", "cap"]
+    shape: Literal["isotropic", "segment", "cap", "polytope"]
     cost: StrictFloat
     half_length: StrictFloat | None = None
     radius: StrictFloat | None = None
     height: StrictFloat | None = None
+    vertices: tuple[tuple[StrictFloat, ...], ...] | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -6,10 +6,15 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from itertools import combinations
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from streetform.errors import InputError
 
 MAX_LABELS = 64
+MAX_VERTICES = 256
 
 # The solver squares costs in single precision, which ends at 3e38.
 _LARGEST_COST = 1e18
@@ -22,7 +27,7 @@ class Shape:
     cost: float
 
     def __post_init__(self) -> None:
-        for field in fields(self):
+        for field in (field for field in fields(self) if field.type == "float"):
             value = getattr(self, field.name)
             what = f"{type(self).__name__}: {field.name}"
             try:
@@ -35,6 +40,16 @@ class Shape:
                 raise InputError(f"{what} must be at most {_LARGEST_COST:g}, but is {value:g}")
             # A NumPy scalar could not be saved as JSON.
             object.__setattr__(self, field.name, float(value))
+
+    def support(self, normals: ArrayLike) -> NDArray[np.float64]:
+        """The Wulff shape's support function at each of `normals`, (..., 3), without `cost`."""
+        from streetform import _core
+        from streetform.volume.costs import pair_cost
+
+        points = np.asarray(normals, np.float32)
+        numbers, faces, edges = pair_cost(self)
+        values = _core.support(((0, *numbers[1:]), faces, edges), points.reshape(-1, 3))
+        return values.astype(np.float64).reshape(points.shape[:-1])
 
 
 @dataclass(frozen=True)
@@ -70,11 +85,51 @@ class Cap(Shape):
             raise InputError(f"Cap: a height of {self.height:g} is too small for single precision")
 
 
+@dataclass(frozen=True)
+class Polytope(Shape):
+    """Any convex shape: adds the largest v . n over `vertices`, whose hull must hold the origin.
+
+    n points from the pair's first label into its second. A face of the hull favours surfaces
+    parallel to it, and the more the nearer it is to the origin.
+    """
+
+    vertices: Sequence[Sequence[float]]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        try:
+            points = np.array(self.vertices, np.float64)
+        except (TypeError, ValueError):
+            points = np.empty(0)
+        if points.ndim != 2 or points.shape[1] != 3 or not 2 <= len(points) <= MAX_VERTICES:
+            raise InputError(f"Polytope: vertices must be 2 to {MAX_VERTICES} points [x, y, z]")
+        size = np.abs(points).max()
+        if not 1e-6 <= size <= 1e6:
+            raise InputError(f"Polytope: its size must be from 1e-6 to 1e6, but is {size:g}")
+        if self.hull(points).equations[:, 3].max() > 1e-6 * size:
+            raise InputError(
+                "Polytope: the origin must lie within the vertices' hull, or some surfaces would "
+                "cost less than nothing"
+            )
+        object.__setattr__(self, "vertices", tuple(map(tuple, points.tolist())))
+
+    @staticmethod
+    def hull(points: NDArray[np.float64]) -> Any:
+        """SciPy's convex hull. A flat shape gets a thickness too small to matter."""
+        from scipy.spatial import ConvexHull
+
+        size = np.abs(points).max()
+        for direction in np.linalg.svd(points - points.mean(axis=0))[2]:
+            if np.ptp(points @ direction) < 1e-7 * size:
+                points = np.vstack([points + side * size * direction for side in (-1e-7, 1e-7)])
+        return ConvexHull(points)
+
+
 class SurfacePrior:
     """A shape for each pair of labels. The first label is free space.
 
-    A key of `pairs` is (below, above); the order matters only to a `Cap`. Pairs that are not
-    listed get `default`, with the earlier label below. The costs need not obey the
+    A key of `pairs` is (below, above); the order matters only to a `Cap` or a `Polytope`. Pairs
+    that are not listed get `default`, with the earlier label below. The costs need not obey the
     triangle inequality.
     """
 
@@ -106,8 +161,8 @@ class SurfacePrior:
             if pair[::-1] in self.pairs:
                 raise InputError(f"the pair {pair} is given in both orders; keep one")
         for shape in (default, *self.pairs.values()):
-            if not isinstance(shape, Isotropic | Segment | Cap):
-                raise InputError(f"{shape!r} is not an Isotropic, a Segment or a Cap")
+            if not isinstance(shape, Isotropic | Segment | Cap | Polytope):
+                raise InputError(f"{shape!r} is not an Isotropic, a Segment, a Cap or a Polytope")
 
     def all_pairs(self) -> dict[tuple[str, str], Shape]:
         """`pairs`, with `default` written out for the pairs that it stands for."""

@@ -23,7 +23,7 @@ def assert_optimal(unary, prior):
         assert solution.lower_bound - slack <= best <= solution.energy + slack
 
 
-@pytest.mark.parametrize("kind", ["isotropic", "segment", "cap", "mixed"])
+@pytest.mark.parametrize("kind", ["isotropic", "segment", "cap", "polytope", "mixed"])
 @pytest.mark.parametrize("count", [2, 3, 4, 6])
 def test_optimum_for_every_shape_kind(kind, count):
     assert_optimal(*random_problem(count, (5, 3, 6), count, kind))
@@ -79,3 +79,15 @@ def test_surfaces_far_dearer_than_the_data_leave_one_label(cost):
     assert sf.solve(unary, potts(3, cost)).energy == pytest.approx(
         best, abs=0.01 * scale(unary, best)
     )
+
+
+def test_a_polytope_through_the_levels():
+    """A grid that is solved coarse to fine, with a polytope on one pair only."""
+    unary, _ = blobs(1, (40, 40, 30), 4)
+    ends = [(0, 0, -0.6), (0, 0, 0.6)]
+    priors = [
+        sf.SurfacePrior(list("abcd"), {("c", "a"): shape}, sf.Isotropic(0.5))
+        for shape in (sf.Polytope(0.2, ends), sf.Segment(0.2, 0.6))
+    ]
+    best = sf.solve(unary, priors[1], gap=1e-3).energy
+    assert sf.solve(unary, priors[0]).energy == pytest.approx(best, abs=0.01 * scale(unary, best))

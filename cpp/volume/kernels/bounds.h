@@ -24,9 +24,10 @@ double feasible_energy(const Brick<N>& brick, const CostTable& table, float scal
         }
       for (int i = 0, pair = 0; i < n; ++i)
         for (int j = i + 1; j < n; ++j, ++pair) {
-          Vec y[3];
+          Vec y[3], mu[3] = {};
+          const bool has_mu = brick.load_mu(table, i, j, pair, at, mu);
           for (int k = 0; k < 3; ++k) y[k] = load(brick.y(pair, k) + at);
-          brick.step_transition(table, i, j, y_step(scale), p, q, y);
+          brick.step_transition(table, i, j, at, y_step(scale, has_mu), p, q, mu, y);
           for (int k = 0; k < 3; ++k) {
             const Vec forward = min(positive(y[k]), min(source[i][k], sink[j][k]));
             const Vec backward = min(positive(-y[k]), min(source[j][k], sink[i][k]));
@@ -68,10 +69,13 @@ double dual_bound(const Brick<N>& brick, const CostTable& table) {
     typename Brick<N>::PerAxis p, q, raise;
     brick.load_multipliers(at, p, q);
     for (int i = 0; i < n; ++i) raise[i][0] = raise[i][1] = raise[i][2] = Vec{};
-    for (int i = 0; i < n; ++i)
-      for (int j = i + 1; j < n; ++j) {
-        Vec gain[3] = {};
-        brick.step_transition(table, i, j, 1, p, q, gain);
+    for (int i = 0, pair = 0; i < n; ++i)
+      for (int j = i + 1; j < n; ++j, ++pair) {
+        Vec gain[3] = {}, mu[3] = {};
+        // Over-relaxation can leave mu outside its polytope.
+        if (const Polytope* polytope = brick.load_mu(table, i, j, pair, at, mu))
+          project_on_polytope(*polytope, mu);
+        brick.step_transition(table, i, j, at, 1, p, q, mu, gain);
         for (int k = 0; k < 3; ++k) {
           raise[i][k] = max(raise[i][k], gain[k]);
           raise[j][k] = max(raise[j][k], -gain[k]);

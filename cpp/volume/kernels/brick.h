@@ -20,6 +20,7 @@ struct Brick : BrickView {
   SF_INLINE float* p(int i, int k) const { return row(rows_for(n()).p + 3 * i + k); }
   SF_INLINE float* q(int i, int k) const { return row(rows_for(n()).q + 3 * i + k); }
   SF_INLINE float* y(int pair, int k) const { return row(rows_for(n()).y + 3 * pair + k); }
+  SF_INLINE float* mu(int pair, int k) const { return row(rows_for(n()).count + 3 * pair + k); }
 
   SF_INLINE const PairCost& between(const CostTable& table, int i, int j) const {
     return table.pairs[slots[i].label * table.labels + slots[j].label];
@@ -43,11 +44,24 @@ struct Brick : BrickView {
     return total;
   }
 
-  // The proximal step on y^ij, from `v`.
-  SF_INLINE void step_transition(const CostTable& table, int i, int j, float step,
-                                 const PerAxis& ps, const PerAxis& qs, Vec (&v)[3]) const {
+  // The proximal step on y^ij, from `v`. `mu` is read only for a polytope.
+  SF_INLINE void step_transition(const CostTable& table, int i, int j, int at, float step,
+                                 const PerAxis& ps, const PerAxis& qs, const Vec (&mu)[3],
+                                 Vec (&v)[3]) const {
+    const PairCost& cost = between(table, i, j);
     for (int k = 0; k < 3; ++k) v[k] -= step * (ps[i][k] - ps[j][k]);
-    shrink(between(table, i, j), step, qs[i], qs[j], v);
+    if (cost.polytope.face_count)
+      for (int k = 0; k < 3; ++k) v[k] = masked(v[k] - step * mu[k], edges[k], at);
+    shrink(cost, step, qs[i], qs[j], v);
+  }
+
+  // The pair's polytope, after loading its multiplier; or null.
+  SF_INLINE const Polytope* load_mu(const CostTable& table, int i, int j, int pair, int at,
+                                    Vec (&mus)[3]) const {
+    const Polytope& shape = between(table, i, j).polytope;
+    if (!shape.face_count) return nullptr;
+    for (int k = 0; k < 3; ++k) mus[k] = load(mu(pair, k) + at);
+    return &shape;
   }
 };
 

@@ -36,6 +36,11 @@ float support(const PairCost& cost, const float* n) {
 // Moreau: a point is its projection plus the support function's proximal step.
 void project(const PairCost& cost, float* n) {
   Vec v[3] = {splat(n[0]), splat(n[1]), splat(n[2])};
+  if (cost.polytope.face_count) {
+    Vec inside[3] = {v[0], v[1], v[2]};
+    project_on_polytope(cost.polytope, inside);
+    for (int k = 0; k < 3; ++k) v[k] -= inside[k];
+  }
   shrink(cost, 1, {}, {}, v);
   for (int k = 0; k < 3; ++k) n[k] -= v[k][0];
 }

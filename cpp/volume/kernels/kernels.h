@@ -19,14 +19,31 @@ constexpr int kSide = 4;
 constexpr int kVoxels = kSide * kSide * kSide;
 constexpr int kStride[3] = {kSide * kSide, kSide, 1};
 
-// phi(n) = isotropic |n| + segment |n_z| + the support function of a half-sphere under a cap.
+// A convex polytope that holds the origin. One without faces stands for none.
+struct Polytope {
+  struct Face {
+    float normal[3], offset;  // inside, normal . x <= offset
+  };
+  struct Edge {
+    float start[3], along[3];
+  };
+  const Face* faces;
+  const Edge* edges;
+  int face_count, edge_count;
+};
+
+// phi(n) = isotropic |n| + segment |n_z| + the support functions of a half-sphere under a cap and
+// of a polytope. A polytope's term is max mu . y over a multiplier mu in it, and comes with no
+// segment or cap.
 struct PairCost {
   float isotropic, segment;
   float radius;  // of the half-sphere; 0 for none
   float height;  // of the cap; negative where the pair's first label belongs on top
+  Polytope polytope;
 };
 
 // Where each variable starts in a brick of n labels, in rows of one float per voxel.
+// Where some pair has a polytope, a mu for each y follows after `count`.
 // Rows of `ahead` and `p` are read a little past their ends, so they lie in the middle.
 struct Rows {
   int cost, x, ahead, p, q, y, count;  // `ahead` is the extrapolated x; p, q and y have 3 axes

@@ -14,9 +14,12 @@ constexpr float kRelaxation = 1.85f;
 constexpr float kWeightXQ = 0.2f;
 constexpr float kWeightYP = 0.7f;
 constexpr float kWeightYQ = 0.25f;
+constexpr float kWeightYMu = 0.7f;
 
 SF_INLINE float x_step(float scale) { return 1 / (scale * (6 + 3 * kWeightXQ)); }
-SF_INLINE float y_step(float scale) { return 1 / (scale * (2 * kWeightYP + kWeightYQ)); }
+SF_INLINE float y_step(float scale, bool has_mu) {
+  return 1 / (scale * (2 * kWeightYP + kWeightYQ + (has_mu ? kWeightYMu : 0)));
+}
 SF_INLINE float p_step(float scale, int n) { return scale / (2 + n / (2 * kWeightYP)); }
 SF_INLINE float q_step(float scale, int n) { return scale / (1 / kWeightXQ + (n - 1) / kWeightYQ); }
 
@@ -68,7 +71,7 @@ float primal_step(const Brick<N>& brick, float scale) {
 template <int N>
 float dual_step(const Brick<N>& brick, const CostTable& table, float scale) {
   const int n = brick.n();
-  const float step = y_step(scale);
+  const float step = y_step(scale, false), step_with_mu = y_step(scale, true);
   const float step_p = p_step(scale, n), step_q = q_step(scale, n);
   Vec moved{};
   for (int at = 0; at < kVoxels; at += kLanes) {
@@ -85,9 +88,18 @@ float dual_step(const Brick<N>& brick, const CostTable& table, float scale) {
     for (int i = 0, pair = 0; i < n; ++i)
 #pragma GCC unroll 3
       for (int j = i + 1; j < n; ++j, ++pair) {
-        Vec before[3], after[3];
+        Vec before[3], after[3], mu[3] = {};
+        const Polytope* polytope = brick.load_mu(table, i, j, pair, at, mu);
         for (int k = 0; k < 3; ++k) after[k] = before[k] = load(brick.y(pair, k) + at);
-        brick.step_transition(table, i, j, step, p, q, after);
+        brick.step_transition(table, i, j, at, polytope ? step_with_mu : step, p, q, mu, after);
+        if (polytope) {
+          Vec raised[3];
+          for (int k = 0; k < 3; ++k)
+            raised[k] = mu[k] + (scale * kWeightYMu) * (2 * after[k] - before[k]);
+          project_on_polytope(*polytope, raised);
+          for (int k = 0; k < 3; ++k)
+            store(brick.mu(pair, k) + at, mu[k] + kRelaxation * (raised[k] - mu[k]));
+        }
         for (int k = 0; k < 3; ++k) {
           const Vec change = after[k] - before[k], ahead = after[k] + change;
           const Vec forward = 2 * positive(after[k]) - positive(before[k]);

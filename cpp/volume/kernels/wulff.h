@@ -4,7 +4,7 @@
 // R = (r^2 + h^2) / 2h.
 #pragma once
 
-#include "volume/kernels/lanes.h"
+#include "volume/kernels/polytope.h"
 
 namespace streetform {
 namespace {
@@ -17,6 +17,7 @@ SF_INLINE float cap_drop(float radius, float height) {
 SF_INLINE Vec surface_cost(const PairCost& cost, const Vec (&n)[3]) {
   const Vec side2 = n[0] * n[0] + n[1] * n[1], length = sqrt(side2 + n[2] * n[2]);
   const Vec base = cost.isotropic * length + cost.segment * max(n[2], -n[2]);
+  if (cost.polytope.face_count) return base + polytope_support(cost.polytope, n);
   if (cost.radius == 0) return base;
   const float height = __builtin_fabsf(cost.height), drop = cap_drop(cost.radius, height);
   const Vec up = cost.height > 0 ? n[2] : -n[2];
@@ -35,6 +36,7 @@ SF_INLINE Vec outside_ball(Vec length2, Vec radius) {
 //
 // The proximal steps of the terms compose exactly, because the later ones keep each component's
 // sign or make it zero, and the last keeps the direction. So psi needs no multiplier of its own.
+// That does not hold of a polytope, which is left out here.
 SF_INLINE void shrink(const PairCost& cost, float step, const Vec (&rise)[3], const Vec (&fall)[3],
                       Vec (&v)[3]) {
   for (int k = 0; k < 3; ++k) {

@@ -8,15 +8,17 @@ _Watch: TypeAlias = Callable[[float], None] | None
 _Bytes: TypeAlias = NDArray[np.uint8]
 _Floats: TypeAlias = NDArray[np.float32]
 _Ints: TypeAlias = NDArray[np.int32]
+_Cost: TypeAlias = tuple[Sequence[float], _Floats, _Floats]
+_Prior: TypeAlias = tuple[Sequence[_Cost], _Ints]
 
 LONGEST_RAY: float
 MEASUREMENT_FLOATS: int
 
 def instruction_set() -> str: ...
-def support(cost: Sequence[float], normal: Sequence[float], /) -> float: ...
-def project(cost: Sequence[float], point: Sequence[float], /) -> list[float]: ...
+def support(cost: _Cost, normals: _Floats, /) -> _Floats: ...
+def project(cost: _Cost, point: Sequence[float], /) -> list[float]: ...
 def solve(
-    unary: NDArray[Any], table: _Floats, gap: float | None, memory: float, watch: _Watch, /
+    unary: NDArray[Any], table: _Prior, gap: float | None, memory: float, watch: _Watch, /
 ) -> Solution: ...
 
 @final
@@ -50,7 +52,7 @@ class Evidence:
     def measurements(self) -> tuple[_Ints, _Floats]: ...
     def region(self) -> Region: ...
     def label(
-        self, region: Region, table: _Floats, watch: _Watch, /
+        self, region: Region, table: _Prior, watch: _Watch, /
     ) -> tuple[_Ints, _Bytes, _Bytes, _Bytes]: ...
 
 @final

@@ -23,7 +23,7 @@ from streetform.settings import Settings
 from streetform.summary import Summary
 from streetform.validation import validated
 from streetform.volume.arrays import Volume
-from streetform.volume.solver import cost_table
+from streetform.volume.costs import cost_table
 
 # Solving and meshing a street takes about two thirds of this for each voxel of the region.
 _BYTES_PER_VOXEL = 100

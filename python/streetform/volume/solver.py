@@ -12,9 +12,10 @@ from numpy.typing import ArrayLike, NDArray
 from streetform import _core
 from streetform.errors import InputError
 from streetform.memory import available_bytes
-from streetform.prior import Cap, Segment, Shape, SurfacePrior
+from streetform.prior import SurfacePrior
 from streetform.progress import Progress, require_callback, silent
 from streetform.validation import as_numbers
+from streetform.volume.costs import cost_table
 
 
 class GapWarning(RuntimeWarning):
@@ -105,20 +106,3 @@ def solve(
     if gap is not None and not solution.certified:
         warnings.warn(f"gap={gap:g} was not reached: {solution.message}", GapWarning, stacklevel=2)
     return solution
-
-
-def pair_cost(shape: Shape, flipped: bool = False) -> tuple[float, float, float, float]:
-    """The core's form of a shape: isotropic, segment, radius, signed height."""
-    if isinstance(shape, Cap):
-        return shape.cost, 0.0, shape.radius, -shape.height if flipped else shape.height
-    return shape.cost, shape.half_length if isinstance(shape, Segment) else 0.0, 0.0, 0.0
-
-
-def cost_table(prior: SurfacePrior) -> NDArray[np.float32]:
-    """(L, L, 4): `pair_cost` for the normal that points from one label into another."""
-    index = {name: label for label, name in enumerate(prior.labels)}
-    table = np.zeros((len(index), len(index), 4), np.float32)
-    for (below, above), shape in prior.all_pairs().items():
-        table[index[below], index[above]] = pair_cost(shape)
-        table[index[above], index[below]] = pair_cost(shape, flipped=True)
-    return table
