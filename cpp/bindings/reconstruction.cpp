@@ -18,18 +18,21 @@ Array<T> to_array(std::vector<Element>&& values, py::ssize_t width) {
 
 py::dict add(Evidence& evidence, const Array<float>& points, const Array<uint8_t>& labels,
              const std::optional<Array<float>>& support,
-             const std::optional<Array<uint8_t>>& colors, const Array<double>& pose) {
+             const std::optional<Array<uint8_t>>& colors,
+             const std::optional<Array<float>>& confidence, const Array<double>& pose) {
   const py::ssize_t count = rows_of<Vector3f>(points).size();
   require_shape(labels, {count, std::max<py::ssize_t>(labels.shape(1), 1)});
   if (support) require_shape(*support, {count, labels.shape(1)});
   if (colors) require_shape(*colors, {count, 3});
+  if (confidence) require_shape(*confidence, {count});
   require_shape(pose, {4, 4});
   const Rays rays{count,
                   points.data(),
                   int(labels.shape(1)),
                   labels.data(),
                   support ? support->data() : nullptr,
-                  colors ? colors->data() : nullptr};
+                  colors ? colors->data() : nullptr,
+                  confidence ? confidence->data() : nullptr};
   const Eigen::Matrix4d grid_from_sensor = Eigen::Matrix4d::Map(pose.data()).transpose();
   const Tally tally = released(py::none(), [&] { return evidence.add(rays, grid_from_sensor); });
   using namespace py::literals;

@@ -7,11 +7,14 @@
 namespace streetform {
 namespace {
 
-// A ray stops counting as free this far before its end. Range noise grows with the range.
+// A ray stops counting as free this far before its end. Range noise grows with the range, and as
+// the confidence falls.
 constexpr float kSparedVoxels = 1.2f, kSparedShare = 0.01f;
+constexpr float kLeastConfidence = 1e-4f;
 constexpr float kSkyVoxels = 256;  // the least length of a sky ray
 
-// One frame's points, by voxel. Voxels are counted from the sensor's.
+// One frame's points, by voxel. Voxels are counted from the sensor's. A cell's `frames` counts its
+// points.
 struct FrameCells {
   CoordIndex voxels;
   std::vector<Measurement> cells;
@@ -29,11 +32,13 @@ struct FrameCells {
   int last = -1;
 };
 
-void add_point(Measurement& cell, const Vector3f& offset, const Rays& rays, int64_t ray) {
-  cell.points.add(offset);
+void add_point(Measurement& cell, const Vector3f& offset, const Rays& rays, int64_t ray,
+               float confidence) {
+  cell.frames += 1;
+  cell.points.add(offset, confidence);
   for (int64_t i = ray * rays.choices; i < (ray + 1) * rays.choices; ++i)
     if (rays.labels[i] != 0 && rays.labels[i] < kMaxLabels)
-      cell.votes.add(rays.labels[i], rays.support ? rays.support[i] : 1);
+      cell.votes.add(rays.labels[i], rays.support ? confidence * rays.support[i] : confidence);
   if (rays.colors) {
     cell.color += Eigen::Map<const Eigen::Vector3<uint8_t>>(rays.colors + 3 * ray).cast<float>();
     cell.colored += 1;
@@ -41,12 +46,13 @@ void add_point(Measurement& cell, const Vector3f& offset, const Rays& rays, int6
 }
 
 void add_frame(Measurement& total, const Measurement& frame, const Vector3f& to_sensor) {
-  total.frames += 1;
+  const float confidence = frame.points.weight / frame.frames;
+  total.frames += confidence;
   total.points.add(frame.points, Vector3f::Zero(), 1);
-  total.view += to_sensor.normalized();
+  total.view += confidence * to_sensor.normalized();
   total.color += frame.color, total.colored += frame.colored;
   frame.votes.for_each(
-      [&](int label, float weight) { total.votes.add(label, weight / frame.points.weight); });
+      [&](int label, float weight) { total.votes.add(label, weight / frame.frames); });
 }
 
 }  // namespace
@@ -69,7 +75,8 @@ Tally Evidence::add(const Rays& rays, const Eigen::Matrix4d& grid_from_sensor) {
     const Vector3f along = turn * point;
     const float length2 = along.squaredNorm();
     const uint8_t role = rays.labels[ray * rays.choices];
-    if (!(length2 > 0 && length2 < INFINITY)) {
+    const float confidence = rays.confidence && role != kSky ? rays.confidence[ray] : 1;
+    if (!(length2 > 0 && length2 < INFINITY && confidence >= kLeastConfidence)) {
       ++tally.invalid;
     } else if (role == kSky) {
       ++tally.sky, sky.add(voxel_at(kSkyVoxels * along.normalized()));
@@ -80,10 +87,8 @@ Tally Evidence::add(const Rays& rays, const Eigen::Matrix4d& grid_from_sensor) {
       const Coord voxel = voxel_at(end);
       const Vector3f offset = end - voxel.cast<float>().matrix();
       farthest = std::max(farthest, length2);
-      if (role == kMoving)
-        ++tally.moving, moving.at(voxel).points.add(offset);
-      else
-        ++tally.used, add_point(surface.at(voxel), offset, rays, ray);
+      ++(role == kMoving ? tally.moving : tally.used);
+      add_point((role == kMoving ? moving : surface).at(voxel), offset, rays, ray, confidence);
     }
   }
 
@@ -94,7 +99,8 @@ Tally Evidence::add(const Rays& rays, const Eigen::Matrix4d& grid_from_sensor) {
     for (int i = 0; i < frame->voxels.size(); ++i) {
       const Measurement& cell = frame->cells[i];
       const Vector3f along = frame->voxels[i].cast<float>().matrix() + cell.points.mean() - sensor;
-      const float free = 1 - std::max(kSparedShare, kSparedVoxels / along.norm());
+      const float free = 1 - std::max(kSparedShare, kSparedVoxels / along.norm()) * cell.frames /
+                                 cell.points.weight;
       if (free > 0) ends.push_back(sensor + free * along);
       if (frame == &moving) continue;
       hit.push_back(base + frame->voxels[i]);

@@ -16,11 +16,12 @@ constexpr double kFarthestSensor = 1e9;  // voxels from the origin; coordinates 
 
 struct Rays {
   int64_t count;
-  const float* points;    // count x 3, metres, in the sensor's frame
-  int choices;            // labels per ray
-  const uint8_t* labels;  // count x choices; 0 for none
-  const float* support;   // count x choices, from 0 to 1; null for all ones
-  const uint8_t* colors;  // count x 3, or null
+  const float* points;      // count x 3, metres, in the sensor's frame
+  int choices;              // labels per ray
+  const uint8_t* labels;    // count x choices; 0 for none
+  const float* support;     // count x choices, from 0 to 1; null for all ones
+  const uint8_t* colors;    // count x 3, or null
+  const float* confidence;  // from 0 to 1; null for all ones
 };
 
 struct Tally {

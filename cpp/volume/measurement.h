@@ -22,9 +22,10 @@ struct Moments {
   Vector3f squares = Vector3f::Zero();   // xx, yy, zz
   Vector3f products = Vector3f::Zero();  // xy, yz, zx
 
-  void add(const Vector3f& point) {
-    weight += 1, sum += point;
-    squares += point.cwiseAbs2(), products += point.cwiseProduct(turned(point));
+  void add(const Vector3f& point, float scale) {
+    const Vector3f scaled = scale * point;
+    weight += scale, sum += scaled;
+    squares += scaled.cwiseProduct(point), products += scaled.cwiseProduct(turned(point));
   }
 
   // Adds another set, moved by `shift` and with its weights multiplied by `scale`.
@@ -78,7 +79,7 @@ struct Votes {
 };
 
 // A segmenter errs in patches, so the points of one frame are not independent: a frame has one
-// vote in a voxel, however many points it put there.
+// vote in a voxel, however many points it put there. It counts by their mean confidence.
 struct Measurement {
   float frames = 0;
   Moments points;                    // from the voxel's lowest corner

@@ -30,6 +30,7 @@ class _Frame(ABC):
     probabilities: NDArray[np.floating[Any]] | None = None
     logits: NDArray[np.floating[Any]] | None = None
     colors: NDArray[np.uint8] | None = None
+    confidence: NDArray[np.floating[Any]] | None = None
     name: str = ""
     time: float | None = None
     """When it was taken, in seconds."""
@@ -55,11 +56,15 @@ class _Frame(ABC):
         object.__setattr__(self, field, value)
 
     def _normalise_attributes(self) -> None:
-        channels = {"labels": (), "probabilities": ("K",), "logits": ("K",), "colors": ("3",)}
-        given = [field for field in channels if getattr(self, field) is not None]
-        if len(evidence := [field for field in given if field != "colors"]) > 1:
+        channels = {
+            "labels": (),
+            "probabilities": ("K",),
+            "logits": ("K",),
+        }
+        if len(evidence := [field for field in channels if getattr(self, field) is not None]) > 1:
             raise InputError(f"give only one of {' and '.join(evidence)}")
-        for field in given:
+        channels |= {"colors": ("3",), "confidence": ()}
+        for field in (field for field in channels if getattr(self, field) is not None):
             array = as_numbers(getattr(self, field), field)
             self._check_shape(field, array.shape, channels[field])
             if channels[field] and array.shape[-1] == 0:
@@ -76,6 +81,10 @@ class _Frame(ABC):
                 raise InputError("probabilities has negative values; pass logits as logits=")
         if self.logits is not None and not np.isfinite(self.logits.max(initial=0)):
             raise InputError("logits contains NaN or +infinity")
+        if self.confidence is not None:
+            if not 0 <= self.confidence.min(initial=0) <= self.confidence.max(initial=0) <= 1:
+                raise InputError("confidence must lie between 0 and 1")
+            self._set("confidence", np.ascontiguousarray(self.confidence, np.float32))
         colors = self.colors
         if colors is not None and (colors.dtype != np.uint8 or colors.shape[-1] != 3):
             raise InputError(
@@ -110,7 +119,7 @@ class LidarScan(_Frame):
 
     Further columns, such as intensity, are dropped; a zero or non-finite point is missing. Give at
     most one of `labels` (N,), `probabilities` (N, K) and `logits` (N, K), where column k is input
-    id k. `colors` is (N, 3) uint8.
+    id k. `colors` is (N, 3) uint8, and `confidence` (N,) weighs each point from 0 to 1.
     """
 
     points: NDArray[np.floating[Any]]
@@ -127,7 +136,8 @@ class LidarScan(_Frame):
         votes = found[0] if found else _no_votes(len(self.points))
         colors = None if self.colors is None else np.ascontiguousarray(self.colors)
         points = np.asarray(self.points, np.float32)
-        return Rays(points, votes.labels, votes.support, colors, votes.unknown)
+        confidence = None if self.confidence is None else np.asarray(self.confidence, np.float32)
+        return Rays(points, votes.labels, votes.support, colors, votes.unknown, confidence)
 
     def _normalise_geometry(self) -> None:
         points = as_numbers(self.points, "points")
@@ -150,8 +160,9 @@ class DepthFrame(_Frame):
 
     Zero, negative and non-finite depths are missing. `intrinsics` belongs to the depth image,
     whose pixel centres have whole coordinates. Give at most one of `labels` (h, w),
-    `probabilities` (h, w, K) and `logits` (h, w, K), where channel k is input id k. These and
-    `colors` (h, w, 3) uint8 may show the same view at another resolution.
+    `probabilities` (h, w, K) and `logits` (h, w, K), where channel k is input id k. These,
+    `colors` (h, w, 3) uint8 and `confidence` (h, w), from 0 to 1, may show the same view at
+    another resolution.
     """
 
     depth: NDArray[np.floating[Any]]
@@ -184,7 +195,10 @@ class DepthFrame(_Frame):
         colors = None
         if self.colors is not None:
             colors = self._resample(self.colors.reshape(-1, 3), self.colors.shape[:2])
-        return Rays(points, votes.labels, votes.support, colors, votes.unknown)
+        confidence = None
+        if self.confidence is not None:
+            confidence = self._resample(self.confidence.ravel(), self.confidence.shape)
+        return Rays(points, votes.labels, votes.support, colors, votes.unknown, confidence)
 
     def _resample(self, rows: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
         """From a row for each pixel of an image of `shape` to a row for each depth pixel."""

@@ -35,6 +35,8 @@ class Rays:
     """(N, 3) RGB."""
     unknown: dict[int, int]
     """How often each id that the class set lacks occurred. Such ids count as ignored."""
+    confidence: NDArray[np.float32] | None
+    """(N,) in [0, 1]: how far the range can be trusted. None is all ones."""
 
 
 class Votes(NamedTuple):

@@ -46,6 +46,7 @@ class Evidence:
         labels: _Bytes,
         support: _Floats | None,
         colors: _Bytes | None,
+        confidence: _Floats | None,
         grid_from_sensor: NDArray[np.float64],
         /,
     ) -> dict[str, int]: ...

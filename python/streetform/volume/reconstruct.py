@@ -119,7 +119,10 @@ def _gather(
         rays = frame.rays(classes)
         pose = grid_from_world @ frame.pose
         counts.update(
-            evidence.add(rays.points, rays.labels, rays.support, rays.colors, pose), frames=1
+            evidence.add(
+                rays.points, rays.labels, rays.support, rays.colors, rays.confidence, pose
+            ),
+            frames=1,
         )
         unknown.update(rays.unknown)
         if evidence.bytes > memory:
