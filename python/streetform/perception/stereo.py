@@ -17,7 +17,7 @@ _BLOCK = 5
 _WIDEST_SHIFT = 0.1  # of the image's width: the nearest thing that is matched
 _LEAST_DISPARITY = 5.0  # pixels; below it, half a pixel is a tenth of the range
 _SURE_DISPARITY = 25.0  # pixels; the confidence falls as its square below this
-_LEAST_TEXTURE = 1.0  # the mean change of grey level from one column to the next
+_LEAST_TEXTURE = 0.25  # the mean change of grey level from one column to the next
 _LEAST_SIDE = 32
 
 
