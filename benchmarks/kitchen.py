@@ -12,6 +12,7 @@ import numpy as np
 import open3d as o3d
 
 import streetform as sf
+import tsdf
 from harness import print_table, shared_folder
 
 VOXEL_SIZE = 0.02
@@ -23,15 +24,8 @@ def ours(frames: list[sf.DepthFrame]) -> Triangles:
     return mesh.vertices, mesh.faces
 
 
-def tsdf(frames: list[sf.DepthFrame], truncation: float) -> Triangles:
-    float32, tensor = o3d.core.float32, o3d.core.Tensor
-    grid = o3d.t.geometry.VoxelBlockGrid(("tsdf", "weight"), (float32,) * 2, (1, 1), VOXEL_SIZE)
-    for frame in frames:
-        depth = o3d.t.geometry.Image(tensor(np.nan_to_num(frame.depth)))
-        view = depth, tensor(frame.intrinsics), tensor(np.linalg.inv(frame.pose)), 1.0, 10.0
-        grid.integrate(grid.compute_unique_block_coordinates(*view, truncation), *view, truncation)
-    mesh = grid.extract_triangle_mesh(weight_threshold=0.5)
-    return mesh.vertex.positions.numpy(), mesh.triangle.indices.numpy()
+def peer(frames: list[sf.DepthFrame], band: float) -> Triangles:
+    return tsdf.triangles(tsdf.fuse(frames, VOXEL_SIZE, band, 10.0))
 
 
 def score(
@@ -65,5 +59,5 @@ def score(
 if __name__ == "__main__":
     kitchen = list(sf.read_frames(shared_folder(__doc__) / "data" / "7scenes"))
     methods = {"streetform": ours}
-    methods |= {f"TSDF, band of {n:g} voxels": partial(tsdf, truncation=n) for n in (2.0, 4.0, 8.0)}
+    methods |= {f"TSDF, band of {n:g} voxels": partial(peer, band=n) for n in (2.0, 4.0, 8.0)}
     print_table(score(name, build, kitchen) for name, build in methods.items())

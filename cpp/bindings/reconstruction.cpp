@@ -16,26 +16,23 @@ Array<T> to_array(std::vector<Element>&& values, py::ssize_t width) {
   return Array<T>(shape, reinterpret_cast<const T*>(owned->data()), owner);
 }
 
-template <class Element, class T>
-std::span<const Element> rows_of(const Array<T>& array) {
-  require_shape(array, {-1, sizeof(Element) / sizeof(T)});
-  return {reinterpret_cast<const Element*>(array.data()), size_t(array.shape(0))};
-}
-
 py::dict add(Evidence& evidence, const Array<float>& points, const Array<uint8_t>& labels,
              const std::optional<Array<float>>& support,
-             const std::optional<Array<uint8_t>>& colors, const Array<double>& pose) {
+             const std::optional<Array<uint8_t>>& colors,
+             const std::optional<Array<float>>& confidence, const Array<double>& pose) {
   const py::ssize_t count = rows_of<Vector3f>(points).size();
   require_shape(labels, {count, std::max<py::ssize_t>(labels.shape(1), 1)});
   if (support) require_shape(*support, {count, labels.shape(1)});
   if (colors) require_shape(*colors, {count, 3});
+  if (confidence) require_shape(*confidence, {count});
   require_shape(pose, {4, 4});
   const Rays rays{count,
                   points.data(),
                   int(labels.shape(1)),
                   labels.data(),
                   support ? support->data() : nullptr,
-                  colors ? colors->data() : nullptr};
+                  colors ? colors->data() : nullptr,
+                  confidence ? confidence->data() : nullptr};
   const Eigen::Matrix4d grid_from_sensor = Eigen::Matrix4d::Map(pose.data()).transpose();
   const Tally tally = released(py::none(), [&] { return evidence.add(rays, grid_from_sensor); });
   using namespace py::literals;
@@ -54,7 +51,7 @@ py::tuple measurement_arrays(const Evidence& evidence) {
                         to_array<float>(std::move(values), kMeasurementFloats));
 }
 
-py::tuple label(const Evidence& evidence, const Region& region, const Array<float>& table,
+py::tuple label(const Evidence& evidence, const Region& region, const PriorArrays& table,
                 const py::object& progress) {
   const Prior prior = to_prior(table);
   Labelling result = released(progress, [&] { return label_region(evidence, region, prior); });

@@ -29,6 +29,12 @@ def reconstruct(
     depth_scale: Annotated[
         float | None, Option(metavar="N", help="Depth units per metre, if not millimetres.")
     ] = None,
+    stereo: Annotated[
+        bool, Option("--stereo", help="Take depth from the rectified image pairs.")
+    ] = False,
+    classifier: Annotated[
+        Path | None, Option(metavar="FILE", help="Label the images with a learned classifier.")
+    ] = None,
     class_meshes: Annotated[
         bool, Option("--class-meshes", help="Also write a closed mesh for each class.")
     ] = False,
@@ -40,7 +46,7 @@ def reconstruct(
 
     reconstruct_into(
         output,
-        read_frames(source, depth_scale=depth_scale),
+        read_frames(source, depth_scale=depth_scale, stereo=stereo, classifier=classifier),
         report=report,
         class_meshes=class_meshes,
         voxel_size=voxel_size,

@@ -8,6 +8,8 @@ from streetform.classes import ClassSet
 from streetform.errors import InputError
 from streetform.frames import Frame
 
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm")
+
 
 @dataclass(frozen=True, eq=False)
 class FrameSource:
@@ -16,6 +18,8 @@ class FrameSource:
     loaders: Sequence[Callable[[], Frame]] = field(repr=False)
     classes: ClassSet | None
     """What the labels mean; None if there are labels and the layout does not say."""
+    up: str | None = None
+    """The world's up axis, where the layout fixes one other than z."""
 
     def __len__(self) -> int:
         return len(self.loaders)
