@@ -57,6 +57,14 @@ class SolidClass(_Frozen):
     ids: tuple[_ClassId, ...] = Field(min_length=1)
     kind: Kind = "object"
     color: tuple[_Channel, _Channel, _Channel] | None = None
+    road: bool | None = Field(None, strict=True)
+    """Whether it is carriageway. By default, a ground class named "road" is."""
+
+    @property
+    def is_road(self) -> bool:
+        if self.road is None:
+            return self.kind == "ground" and self.name.casefold() == "road"
+        return self.road
 
     @field_validator("color", mode="before")
     @classmethod

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from streetform import _core
 from streetform.classes import ClassSet, Surface
 from streetform.errors import InputError
 from streetform.mesh import Mesh
+from streetform.motion import Motion
 from streetform.prior import SurfacePrior
 from streetform.progress import Progress, require_callback, silent
 from streetform.settings import Settings
@@ -47,6 +48,7 @@ class Model:
     prior: SurfacePrior
     summary: Summary
     volume: Volume
+    motion: Motion = field(default_factory=Motion)
 
     def mesh(self, only: str | None = None, *, progress: Progress = silent) -> Mesh:
         """The surface between free space and all solids; or the closed surface of one class."""
@@ -117,7 +119,7 @@ class Model:
             "prior": _surfaces(self.prior),
             "summary": self.summary.model_dump(mode="json"),
         }
-        write_store(as_path(path), description, vars(self.volume))
+        write_store(as_path(path), description, vars(self.volume) | vars(self.motion))
 
     def __getstate__(self) -> dict[str, object]:
         """For pickle and copy. The core's index is rebuilt when it is next needed."""
@@ -147,6 +149,9 @@ def load(path: str | Path) -> Model:
         classes = ClassSet.model_validate(description["classes"])
         surfaces = map(Surface.model_validate, description["prior"])
         pairs = {(entry.between[0], entry.between[1]): entry.wulff_shape() for entry in surfaces}
+        moved = vars(Motion()) if description["version"] > 1 else {}
+        motion = Motion(**{name: arrays.pop(name) for name in moved})
+        motion.check()
         volume = Volume(**arrays)
         volume.check(len(classes.names))
         return Model(
@@ -155,6 +160,7 @@ def load(path: str | Path) -> Model:
             SurfacePrior(classes.names, pairs),
             Summary.model_validate(description["summary"]),
             volume,
+            motion,
         )
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path}: is damaged: {error}") from error

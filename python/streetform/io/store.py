@@ -5,6 +5,7 @@ one rename switches from the old contents to the new, and a crash leaves one of 
 """
 
 import json
+import math
 import re
 import secrets
 import shutil
@@ -21,7 +22,7 @@ from streetform.errors import InputError
 from streetform.io.atomic import flush, make_folder, replacing
 
 FORMAT = "streetform model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _CONTENTS = re.compile("data-[0-9a-f]{16}")
 _CHUNK_BYTES = 1 << 22
@@ -63,10 +64,10 @@ def read_store(path: Path) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
         raise InputError(
             f"{path}: is not a streetform model" if path.exists() else f"{path}: not found"
         )
-    if (version := attributes.get("version")) != FORMAT_VERSION:
+    if (version := attributes.get("version")) not in range(1, FORMAT_VERSION + 1):
         raise InputError(
-            f"{path}: has format version {version}, but this streetform reads version "
-            f"{FORMAT_VERSION}; upgrade it"
+            f"{path}: has format version {version}, but this streetform reads versions "
+            f"1 to {FORMAT_VERSION}; upgrade it"
         )
     try:
         arrays = {}
@@ -82,7 +83,8 @@ def read_store(path: Path) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
 def _write_arrays(folder: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
     group = zarr.create_group(folder)
     for name, values in arrays.items():
-        rows = min(len(values), _CHUNK_BYTES // values[0].nbytes)
+        row_bytes = values.itemsize * math.prod(values.shape[1:])
+        rows = max(min(len(values), _CHUNK_BYTES // row_bytes), 1)
         group.create_array(
             name,
             data=values,

@@ -15,7 +15,7 @@ from streetform.errors import InputError
 from streetform.junction import turns
 from streetform.junction.consensus import consensus, supported_arms
 from streetform.junction.evidence import JunctionEvidence, OccupancyGrid
-from streetform.junction.prior import JunctionPrior
+from streetform.junction.prior import JunctionPrior, as_prior
 from streetform.junction.result import Junction, JunctionSettings
 from streetform.junction.scene import Groups, Points, Scene, as_pairs, prepare
 from streetform.sampling.diagnostics import Exploration, diagnose
@@ -57,10 +57,11 @@ def infer_junction(
         p is not None for p in (grid, flow, tracks)
     ):
         raise InputError("give one JunctionEvidence, or else arrays by name: grid=, flow=, tracks=")
-    if not isinstance(prior, JunctionPrior):
-        prior = JunctionPrior.built_in() if prior is None else JunctionPrior.load(prior)
+    prior = as_prior(prior)
+    return infer_scene(prepare(evidence, settings.observer, settings.left_hand), settings, prior)
 
-    scene = prepare(evidence, settings.observer, settings.left_hand)
+
+def infer_scene(scene: Scene, settings: JunctionSettings, prior: JunctionPrior) -> Junction:
     posterior = core.Posterior(scene.core(), *prior.core_parts())
     thin = settings.steps // _DRAWS
     samples = posterior.sample(

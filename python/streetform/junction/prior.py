@@ -99,3 +99,10 @@ def core_prior(angles: AnglePrior, widths: WidthPrior) -> core.Prior:
         widths.shared_deviation,
         widths.own_deviation,
     )
+
+
+def as_prior(prior: JunctionPrior | str | Path | None) -> JunctionPrior:
+    """The prior itself, the one in a file, or the built-in one."""
+    if isinstance(prior, JunctionPrior):
+        return prior
+    return JunctionPrior.built_in() if prior is None else JunctionPrior.load(prior)

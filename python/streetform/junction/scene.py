@@ -103,7 +103,13 @@ def as_pairs(points: Points) -> NDArray[np.float64]:
     return np.stack([points.real, points.imag], axis=-1)
 
 
-def prepare(evidence: JunctionEvidence, observer: Observer | None, left_hand: bool) -> Scene:
+def prepare(
+    evidence: JunctionEvidence,
+    observer: Observer | None,
+    left_hand: bool,
+    near: complex | None = None,
+) -> Scene:
+    """Without an observer, the junction is looked for `near` a place, if one is given."""
     flow = np.empty((0, 4)) if evidence.flow is None else evidence.flow
     flow = flow[np.hypot(flow[:, 2], flow[:, 3]) >= _SLOWEST]
     positions, velocities = flow[:, 0] + 1j * flow[:, 1], flow[:, 2] + 1j * flow[:, 3]
@@ -118,7 +124,8 @@ def prepare(evidence: JunctionEvidence, observer: Observer | None, left_hand: bo
         steps = np.flatnonzero(np.diff(ids) == 0)
         moving = np.concatenate([positions, path[steps]])
         headings = np.concatenate([velocities, np.diff(path)[steps]])
-        frame = Frame(*_focus(evidence.grid, moving, headings), left_hand)
+        focus, axis = _focus(evidence.grid, moving, headings)
+        frame = Frame(focus if near is None else near, axis, left_hand)
     else:
         frame = Frame(complex(*observer[:2]), np.exp(1j * np.radians(observer[2])), left_hand)
     vectors = frame.turn(np.column_stack([positions - frame.origin, velocities]))

@@ -8,8 +8,10 @@ from functools import partial
 from itertools import chain
 from operator import length_hint
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from streetform import _core, defaults
 from streetform.classes import ClassSet, load_classes, load_prior
@@ -17,6 +19,8 @@ from streetform.errors import InputError
 from streetform.frames import DepthFrame, Frame, LidarScan
 from streetform.memory import available_bytes
 from streetform.model import Model
+from streetform.motion import Motion
+from streetform.perception import traffic
 from streetform.prior import SurfacePrior
 from streetform.progress import Progress, require_callback, silent
 from streetform.settings import Settings
@@ -27,6 +31,16 @@ from streetform.volume.costs import cost_table
 
 # Solving and meshing a street takes about two thirds of this for each voxel of the region.
 _BYTES_PER_VOXEL = 100
+_FRAME_RATE = 10  # Hz, for frames without a time
+
+
+class _Moment(NamedTuple):
+    """What one frame adds to the model's motion."""
+
+    time: float
+    position: NDArray[np.float64]
+    flow: NDArray[np.floating[Any]] | None
+    detections: NDArray[np.float64]
 
 
 def reconstruct(
@@ -57,16 +71,15 @@ def reconstruct(
     surface_prior = _prior_for(class_set, prior)
 
     evidence = _core.Evidence(settings.voxel_size)
-    summary = _gather(
+    summary, motion = _gather(
         evidence, chain([first_frame], stream), length_hint(frames), class_set, settings, progress
     )
     region = evidence.region()
     _require_memory(region.voxels * _BYTES_PER_VOXEL, available_bytes(), settings)
     progress("solving", None)
     solved = evidence.label(region, cost_table(surface_prior), partial(progress, "solving"))
-    return Model(
-        settings, class_set, surface_prior, summary, Volume(*solved, *evidence.measurements())
-    )
+    volume = Volume(*solved, *evidence.measurements())
+    return Model(settings, class_set, surface_prior, summary, volume, motion)
 
 
 def _checked(frames: Iterable[Frame], labels_known: bool) -> Iterator[Frame]:
@@ -105,12 +118,13 @@ def _gather(
     classes: ClassSet,
     settings: Settings,
     progress: Progress,
-) -> Summary:
+) -> tuple[Summary, Motion]:
     grid_from_world = np.eye(4)
     grid_from_world[:3, :3] = settings.grid_from_world()
     counts: Counter[str] = Counter()
     unknown: Counter[int] = Counter()
     memory = available_bytes()
+    moments: list[_Moment] = []
     for done, frame in enumerate(frames):
         progress("reading", done / expected if done < expected else None)
         if not np.isfinite(frame.pose).all():
@@ -122,6 +136,8 @@ def _gather(
             evidence.add(rays.points, rays.labels, rays.support, rays.colors, pose), frames=1
         )
         unknown.update(rays.unknown)
+        time = done / _FRAME_RATE if frame.time is None else frame.time
+        moments.append(_Moment(time, frame.pose[:3, 3], frame.flow, traffic.detect(rays, pose)))
         if evidence.bytes > memory:
             so_far = evidence.bytes + evidence.region().voxels * _BYTES_PER_VOXEL
             _require_memory(so_far * max(expected / (done + 1), 1), memory, settings)
@@ -132,7 +148,17 @@ def _gather(
         reach = _core.LONGEST_RAY * settings.voxel_size
         hint = f" (the range is {reach:g} m at this voxel size; are the units metres?)"
         raise InputError(f"nothing is usable. {summary}{hint if summary.out_of_range else ''}")
-    return summary
+    return summary, _motion(moments, settings)
+
+
+def _motion(moments: Sequence[_Moment], settings: Settings) -> Motion:
+    times, positions, flows, detections = zip(*moments, strict=True)
+    tracks, velocities = traffic.link(times, detections)
+    to_world = settings.grid_from_world()
+    tracks[:, 2:] = tracks[:, 2:] @ to_world
+    tracked = np.hstack([tracks[:, 2:], velocities @ to_world])
+    flow = np.vstack([*(given for given in flows if given is not None), tracked])
+    return Motion(np.column_stack([times, positions]).astype(np.float64), flow, tracks)
 
 
 def _require_memory(needed: float, free: int, settings: Settings) -> None:

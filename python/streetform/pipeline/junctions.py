@@ -1,0 +1,144 @@
+"""Finds the junctions along a drive, and infers the layout of each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from streetform import defaults
+from streetform.junction.evidence import JunctionEvidence
+from streetform.junction.inference import infer_scene
+from streetform.junction.prior import JunctionPrior, as_prior
+from streetform.junction.result import Junction, JunctionSettings
+from streetform.junction.scene import prepare
+from streetform.model import Model
+from streetform.pipeline.drive import Drive, Rows, approach, looking_ahead, plan
+from streetform.pipeline.overhead import BirdsEye, Overhead
+from streetform.pipeline.streets import LEAST_DEPTH, Streets
+from streetform.progress import Progress, require_callback, silent
+from streetform.validation import validated
+
+# Lengths are in metres, as are the steps between a route's stations.
+_STRETCH = 50  # of a route, searched in one view
+_BESIDE, _SPACING = 9.0, 1.5  # A centre is looked for this far from the route, and this finely.
+_APART = 18.0  # Nearer centres are one junction.
+_LEVELS_APART = 4.0
+
+
+class Found(NamedTuple):
+    """A junction, and what to draw it over."""
+
+    junction: Junction
+    evidence: JunctionEvidence
+    """With the grid as it was measured."""
+    view: BirdsEye
+
+
+class _Fork(NamedTuple):
+    route: int
+    station: int
+    place: Rows
+    depth: float
+
+
+def find_junctions(
+    model: Model,
+    seed: int = defaults.SEED,
+    left_hand: bool = False,
+    *,
+    prior: JunctionPrior | str | Path | None = None,
+    steps: int = defaults.JUNCTION_STEPS,
+    progress: Progress = silent,
+) -> list[Junction]:
+    """The junctions of three or more arms along a model's drive, in the order first reached.
+
+    They are in the world's frame, turned by the least rotation that takes `up` to z.
+    """
+    settings = validated(
+        JunctionSettings, observer=None, left_hand=left_hand, seed=seed, steps=steps
+    )
+    require_callback(progress)
+    return [found.junction for found in survey(model, settings, as_prior(prior), progress)]
+
+
+def survey(
+    model: Model, settings: JunctionSettings, prior: JunctionPrior, progress: Progress = silent
+) -> Iterator[Found]:
+    """As `find_junctions`, with each junction's evidence. The observer comes from the drive."""
+    overhead, drive = Overhead(model), Drive(model)
+    forks = _distinct(list(_forks(overhead, drive, progress)))
+    centers = _Places()
+    for done, fork in enumerate(forks):
+        progress("junctions", done / len(forks))
+        view, place = overhead.view(fork.place), complex(*fork.place[:2])
+        streets, (flow, tracks) = Streets.of(view), drive.traffic(fork.place)
+        observer = approach(drive.routes[fork.route], fork.station, place)
+        evidence = JunctionEvidence(streets.grid(), flow, tracks)
+        scene = prepare(evidence, observer, settings.left_hand, near=place)
+        junction = infer_scene(scene, settings.model_copy(update={"observer": observer}), prior)
+        layout = junction.layout
+        is_here = abs(complex(*layout.center) - place) < _APART
+        if len(layout.widths) > 2 and is_here and centers.add(np.r_[layout.center, fork.place[2]]):
+            yield Found(junction, JunctionEvidence(view.grid, flow, tracks), view)
+
+
+def _forks(overhead: Overhead, drive: Drive, progress: Progress) -> Iterator[_Fork]:
+    """The places beside the routes from which three ways lead, in the drive's order."""
+    routes = [looking_ahead(route) for route in drive.routes]
+    stretches = [(i, at) for i, route in enumerate(routes) for at in range(0, len(route), _STRETCH)]
+    for done, (index, start) in enumerate(stretches):
+        progress("searching", done / len(stretches))
+        stations = routes[index][start : start + _STRETCH]
+        middle = stations[len(stations) // 2]
+        steps = np.arange(-_STRETCH / 2 - _BESIDE, _STRETCH / 2 + _BESIDE, _SPACING)
+        places = plan(middle) + (steps + 1j * steps[:, None]).ravel()
+        distances = np.abs(places[:, None] - plan(stations))
+        beside = distances.min(axis=1) < _BESIDE
+        places, nearest = places[beside], distances[beside].argmin(axis=1)
+        depths = Streets.of(overhead.view(middle)).forks(places)
+        for at in np.flatnonzero(depths >= LEAST_DEPTH):
+            place = np.array([places[at].real, places[at].imag, stations[nearest[at], 2]])
+            yield _Fork(index, start + int(nearest[at]), place, depths[at])
+
+
+def _distinct(forks: list[_Fork]) -> list[_Fork]:
+    """The clearest fork of each junction, placed in the drive where it was first passed."""
+    places, best = _Places(), []
+    first: list[_Fork] = []
+    for fork in sorted(forks, key=lambda fork: -fork.depth):
+        if places.add(fork.place):
+            best.append(fork)
+            first.append(fork)
+        elif (same := places.find(fork.place)) is not None and fork[:2] < first[same][:2]:
+            first[same] = fork
+    merged = [early._replace(place=fork.place) for fork, early in zip(best, first, strict=True)]
+    return sorted(merged, key=lambda fork: fork[:2])
+
+
+class _Places:
+    """Places that are well apart, numbered as they were added."""
+
+    def __init__(self) -> None:
+        self._places: list[Rows] = []
+        self._squares: dict[tuple[int, int], list[int]] = {}
+
+    def find(self, place: Rows) -> int | None:
+        x, y = (place[:2] // _APART).astype(int).tolist()
+        for index in self._squares.get((x, y), ()):
+            offset = self._places[index] - place
+            if np.hypot(*offset[:2]) < _APART and abs(offset[2]) < _LEVELS_APART:
+                return index
+        return None
+
+    def add(self, place: Rows) -> bool:
+        """Whether the place is new."""
+        if self.find(place) is not None:
+            return False
+        x, y = (place[:2] // _APART).astype(int).tolist()
+        for dx, dy in np.ndindex(3, 3):
+            self._squares.setdefault((x + dx - 1, y + dy - 1), []).append(len(self._places))
+        self._places.append(place)
+        return True

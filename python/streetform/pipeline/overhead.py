@@ -1,0 +1,141 @@
+"""A model from above: what stands in a vehicle's way, and where the road is."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import ndimage
+
+from streetform import _core
+from streetform.errors import InputError
+from streetform.junction.evidence import FREE, OCCUPIED, UNKNOWN, OccupancyGrid
+from streetform.model import Model
+from streetform.pipeline.tiles import Tiles
+from streetform.validation import as_numbers
+
+# Lengths are in metres.
+CELL, REACH = 0.5, 64.0
+_LONGEST_REACH = 1000.0
+_CLEARANCE, _HEADROOM = 0.45, 2.0  # What lies between these, above the ground, is in the way.
+_STOREY, _STEEPEST = 4.0, 0.25  # Points further above or below the centre are on another level.
+_WIDEST_OBSTACLE = 5.5  # Without classes, anything narrower is not taken for the ground.
+_VOTES, _VOTED = slice(18, 22), slice(22, 26)  # columns of the volume's measurements
+
+
+@dataclass(frozen=True, eq=False)
+class BirdsEye:
+    """A square of a model, in the world's frame turned by the least rotation from `up` to z."""
+
+    grid: OccupancyGrid
+    """Occupied where something was measured 0.45 to 2 m above the ground, and free where the
+    ground or the space above it was seen. What the model only inferred is unknown."""
+    road: NDArray[np.float32]
+    """For each cell, the share of its measured ground that is carriageway. NaN if it has none,
+    or if no class is carriageway."""
+
+    def road_points(self) -> NDArray[np.float64]:
+        """(N, 2): the centres of the cells that are mostly carriageway."""
+        cells = np.argwhere(self.road > 0.5)[:, ::-1]
+        return np.asarray(self.grid.origin + (cells + 0.5) * self.grid.resolution)
+
+
+def birds_eye(model: Model, center: ArrayLike, reach: float = REACH) -> BirdsEye:
+    """The square `reach` metres to each side of `center`, a world point near the street's level."""
+    place = np.asarray(as_numbers(center, "center"), np.float64)
+    if place.shape != (3,) or not (np.abs(place) < 1e9).all():
+        raise InputError(f"center must be three finite numbers, x, y and z, not {place}")
+    if not CELL <= reach <= _LONGEST_REACH:
+        raise InputError(f"reach must be from {CELL:g} to {_LONGEST_REACH:g} m, not {reach}")
+    return Overhead(model).view(model.settings.grid_from_world() @ place, reach)
+
+
+class Overhead:
+    """Gives views of one model, each in a time that does not depend on the model's size."""
+
+    def __init__(self, model: Model) -> None:
+        if not isinstance(model, Model):
+            raise InputError(f"model must be a Model, as load(path) gives, not {model!r:.60}")
+        self._volume, self._size = model.volume, model.settings.voxel_size
+        self._grid = _core.Grid(model.volume.bricks)
+        self._tiles = Tiles(model.volume.measured_voxels[:, :2] * self._size)
+        solids = model.classes.classes
+        self._is_ground = np.array([False, *(solid.kind == "ground" for solid in solids)])
+        self._is_road = np.array([False, *(solid.is_road for solid in solids)])
+
+    def view(self, center: NDArray[np.float64], reach: float = REACH) -> BirdsEye:
+        """`center` is in the frame whose z is up."""
+        side = round(2 * reach / CELL)
+        origin = np.round((center[:2] - reach) / CELL) * CELL
+        rows = self._tiles.near(center, reach + CELL)
+        measured = self._volume.measurements[rows, 1:5]
+        points = (
+            self._volume.measured_voxels[rows] + measured[:, 1:] / measured[:, :1]
+        ) * self._size
+        x, y = np.floor((points[:, :2] - origin) / CELL).astype(np.intp).T
+        away = points - center
+        kept = (np.minimum(x, y) >= 0) & (np.maximum(x, y) < side)
+        kept &= np.abs(away[:, 2]) < _STOREY + _STEEPEST * np.hypot(away[:, 0], away[:, 1])
+        cells, heights = (y * side + x)[kept], points[kept, 2]
+        labels, is_solid = self._labels(rows[kept])
+
+        def count(which: NDArray[np.bool_]) -> NDArray[Any]:
+            return np.bincount(cells[which], minlength=side * side).reshape(side, side)
+
+        states = np.full((side, side), UNKNOWN, np.int8)
+        road = np.full((side, side), np.nan, np.float32)
+        if len(cells):
+            is_ground = self._is_ground[labels] | self._is_road[labels]
+            trusted = is_ground if is_ground.any() else np.ones_like(is_ground)
+            ground = _ground(cells[trusted], heights[trusted], side)
+            above = heights - ground.ravel()[cells]
+            is_low = np.abs(above) < _CLEARANCE
+            states[(count(is_low) > 0) | self._seen_through(origin, ground)] = FREE
+            blocks = is_solid & ~is_ground & (above >= _CLEARANCE) & (above < _HEADROOM)
+            states[count(blocks) > 0] = OCCUPIED
+            if self._is_road.any():
+                seen = count(is_low & is_ground)
+                np.divide(count(is_low & self._is_road[labels]), seen, out=road, where=seen > 0)
+        return BirdsEye(OccupancyGrid(states, CELL, origin), road)
+
+    def _labels(self, rows: NDArray[np.intp]) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
+        """Each measured voxel's label, and whether the model has a solid there.
+
+        A surface may lie in a free voxel, so the solid below counts too. Far points are too sparse
+        to make a solid, and keep the label that they were given.
+        """
+        voxels, labels = self._volume.measured_voxels[rows], np.zeros(len(rows), np.uint8)
+        for step in ((0, 0, 0), (0, 0, -1)):
+            open_ = np.flatnonzero(labels == 0)
+            places = self._grid.locate(voxels[open_] + np.array(step, np.int32))
+            labels[open_] = self._volume.labels.take(places) * (places >= 0)
+        is_solid = labels > 0
+        sums = self._volume.measurements[rows[~is_solid]]
+        best = sums[:, _VOTES].argmax(axis=1)
+        labels[~is_solid] = sums[:, _VOTED][np.arange(len(best)), best]
+        return labels, is_solid
+
+    def _seen_through(self, origin: NDArray[Any], ground: NDArray[Any]) -> NDArray[np.bool_]:
+        """The cells in which a ray crossed free space at a vehicle's height."""
+        y, x = (np.indices(ground.shape) + 0.5) * CELL + origin[::-1, None, None]
+        seen = np.zeros(ground.size, bool)
+        for height in np.linspace(_CLEARANCE / 2, _HEADROOM, 5):
+            voxels = np.floor(np.stack([x, y, ground + height], axis=-1) / self._size)
+            places = self._grid.locate(voxels.reshape(-1, 3).astype(np.int32))
+            is_free = self._volume.labels.take(places) == 0
+            seen |= (places >= 0) & is_free & (self._volume.observed.take(places) > 0)
+        return seen.reshape(ground.shape)
+
+
+def _ground(cells: NDArray[np.intp], heights: NDArray[Any], side: int) -> NDArray[np.float64]:
+    """The ground's height everywhere: the lowest points, without pits and without what stands."""
+    lowest = np.full(side * side, np.inf)
+    np.minimum.at(lowest, cells, heights)
+    lowest = lowest.reshape(side, side)
+    nearest = ndimage.distance_transform_edt(
+        np.isinf(lowest), return_distances=False, return_indices=True
+    )
+    filled = ndimage.median_filter(lowest[tuple(nearest)], 3)
+    return np.asarray(ndimage.grey_opening(filled, round(_WIDEST_OBSTACLE / CELL)))
