@@ -3,7 +3,7 @@ import pytest
 
 from streetform.errors import InputError
 from streetform.simulation.drive import simulate_drive
-from streetform.simulation.scene import MOVING_CAR
+from streetform.simulation.roadside import MOVING_CAR
 from streetform.simulation.solids import Ball, Box, Post
 
 

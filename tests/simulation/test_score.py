@@ -3,7 +3,8 @@ import pytest
 
 from streetform.errors import InputError
 from streetform.simulation.drive import simulate_drive
-from streetform.simulation.scene import BUILDING, GRADE, GROUND, transform
+from streetform.simulation.roadside import BUILDING, GRADE, GROUND
+from streetform.simulation.scene import transform
 from streetform.simulation.score import score_mesh
 
 DRIVE = simulate_drive(10, beams=16)
@@ -32,7 +33,7 @@ def test_recall_grows_with_the_area_covered():
 
 
 def test_a_whole_ground_plane_completes_the_ground_but_is_wrong_inside_solids():
-    scores = score_mesh(DRIVE, *sheet(11))
+    scores = score_mesh(DRIVE, *sheet(11, lift=0.06))  # Between the road and the pavement.
     assert scores["ground_completed"] == 1 and 0.05 < scores["ground_unseen"] < 0.7
     assert 0.7 < scores["precision"] < 0.95 and 0.3 < scores["recall"] < 0.8
     assert scores["input_accuracy"] == pytest.approx(0.75, abs=0.06)

@@ -1,1 +1,1 @@
-"""A simulated drive through a street whose true surface is known, and a mesh's scores on it."""
+"""Simulated drives through a town whose truth is known, and the scores of results on them."""

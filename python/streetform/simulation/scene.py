@@ -1,21 +1,19 @@
-"""A street of analytic solids on sloping ground, labelled with the ids of the urban class set.
+"""Analytic solids on sloping ground: the distance to them, rays against them, points on them.
 
-In the street's own frame x runs along the road, y to its left and z up. That frame is turned and
-shifted in the world, so that no surface lines up with a voxel grid.
+In the street's own frame z is up and the drive starts along x. That frame is turned and shifted in
+the world, so that no surface lines up with a voxel grid.
 """
 
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 
-from streetform.simulation.solids import Ball, Box, Floats, Post, Solid
+from streetform.simulation.roadside import GRADE, GROUND
+from streetform.simulation.solids import Floats, Solid
 
-GROUND, BUILDING, VEGETATION, CLUTTER, MOVING_CAR = 1, 2, 3, 4, 5
-GRADE = 0.015  # The ground is the plane z = GRADE * x.
-
-_FOOTING = 0.3  # How far solids reach into the ground, in metres.
+_STRIP = 8.0  # Points are sorted into strips of so many metres of x, and by y within each.
 
 
 def turned(heading: float, position: Sequence[float]) -> Floats:
@@ -32,14 +30,15 @@ def transform(pose: NDArray[np.floating], points: NDArray[np.floating]) -> Float
 
 
 class Scene:
-    """Everything that stands still, from `start` to `end` metres along the road."""
+    """Everything that stands still."""
 
-    def __init__(self, start: float, end: float, rng: np.random.Generator) -> None:
-        self.world_from_street = turned(rng.uniform(0.2, 0.45), rng.uniform(0, 1, 3).tolist())
-        rows = (_buildings, _trees_and_poles, _parked_cars)
-        solids = [solid for side in (-1, 1) for row in rows for solid in row(start, end, side, rng)]
-        self.solids = sorted(solids, key=_along)
-        self._longest = max(solid.half_size[0] for solid in solids)
+    def __init__(self, solids: Iterable[Solid], world_from_street: Floats) -> None:
+        self.world_from_street = world_from_street
+        self.solids = list(solids)
+        self._centres = np.array([solid.centre[:2] for solid in self.solids])
+        self._extents = np.array([solid.half_size @ np.abs(solid.axes) for solid in self.solids])
+        self._largest = np.linalg.norm(self._extents[:, :2], axis=1).max()
+        self._tree = KDTree(self._centres)
 
     def to_street(self, points: NDArray[np.floating]) -> Floats:
         """World points (N, 3) in the street's frame."""
@@ -52,29 +51,39 @@ class Scene:
         most deeply.
         """
         street = self.to_street(points)
-        order = np.argsort(street[:, 0])
+        span = 2 * np.abs(street[:, 1]).max(initial=0) + 1
+        keys = np.floor(street[:, 0] / _STRIP) * span + street[:, 1]
+        order = np.argsort(keys)
+        keys = keys[order]
         columns = np.ascontiguousarray(street[order].T)
         distance = (columns[2] - GRADE * columns[0]) / np.hypot(1, GRADE)
         labels = np.full(len(distance), GROUND, np.int32)
         reach = distance.max(initial=0)  # A solid further than the ground cannot be the nearest.
-        for solid in self.solids:
-            margin = np.array([-1, 1]) * (solid.half_size[0] + reach)
-            near = slice(*np.searchsorted(columns[0], _along(solid) + margin))
-            to_solid = solid.distance(columns[:, near])
-            labels[near][to_solid < distance[near]] = solid.label
-            np.minimum(distance[near], to_solid, out=distance[near])
+        margins = self._extents[:, :2] + reach
+        boxes = zip(self.solids, self._centres - margins, self._centres + margins, strict=True)
+        for solid, low, high in boxes:
+            strips = np.arange(low[0] // _STRIP, high[0] // _STRIP + 1)[:, None]
+            bounds = keys.searchsorted(
+                strips * span + np.clip([low[1], high[1]], -span / 2, span / 2)
+            )
+            for near in (slice(first, end) for first, end in bounds if first < end):
+                to_solid = solid.distance(columns[:, near])
+                labels[near][to_solid < distance[near]] = solid.label
+                np.minimum(distance[near], to_solid, out=distance[near])
         restore = np.empty_like(order)
         restore[order] = np.arange(len(order))
         return distance[restore], labels[restore]
 
     def cast(
-        self, origin: Floats, directions: Floats, max_range: float, traffic: Sequence[Solid]
+        self, origin: Floats, directions: Floats, max_range: float, traffic: Iterable[Solid]
     ) -> tuple[Floats, NDArray[np.int32]]:
         """Range (inf past `max_range`) and class id for unit rays (3, N) in the street's frame."""
         descent = GRADE * directions[0] - directions[2]
         ranges = (origin[2] - GRADE * origin[0]) / np.maximum(descent, 1e-12)
         labels = np.full(len(ranges), GROUND, np.int32)
-        for solid in (*self._between(origin[0] - max_range, origin[0] + max_range), *traffic):
+        for solid in (*self._around(origin[None, :2], max_range), *traffic):
+            if solid.distance(origin[:, None])[0] > max_range:
+                continue
             # Only the rays that meet the solid's bounding sphere are worth an exact test.
             offset = np.subtract(solid.centre, origin)
             tangent_squared = offset @ offset - np.square(solid.half_size).sum()
@@ -86,63 +95,22 @@ class Scene:
         return np.where(ranges <= max_range, ranges, np.inf), labels
 
     def sample(
-        self, length: float, half_width: float, density: float, rng: np.random.Generator
+        self, places: Floats, reach: float, density: float, rng: np.random.Generator
     ) -> tuple[Floats, NDArray[np.int32]]:
         """World points and class ids on the surface that borders free space, `density` per m².
 
-        They cover at least the first `length` metres of the road, to `half_width` on each side.
+        They cover at least all within `reach` of `places` (N, 2) in the street's frame.
         """
-        count = round(2 * half_width * length * density)
-        x, y = rng.uniform(0, length, count), rng.uniform(-half_width, half_width, count)
-        parts = [solid.sample(density, rng) for solid in self._between(0, length)]
+        around = np.indices((3, 3)).reshape(2, -1).T - 1
+        cells = np.unique((places[:, None] // reach + around).reshape(-1, 2), axis=0)
+        within = rng.random((len(cells), round(reach**2 * density), 2))
+        x, y = ((cells[:, None] + within) * reach).reshape(-1, 2).T
+        parts = [solid.sample(density, rng) for solid in self._around(places, reach)]
         points = transform(self.world_from_street, np.hstack([[x, y, GRADE * x], *parts]).T)
         distance, labels = self.nearest(points)
         exposed = distance > -1e-6
         return points[exposed], labels[exposed]
 
-    def _between(self, start: float, end: float) -> list[Solid]:
-        first = bisect_left(self.solids, start - self._longest, key=_along)
-        return self.solids[first : bisect_left(self.solids, end + self._longest, key=_along)]
-
-
-def car(label: int, x: float, y: float) -> list[Solid]:
-    """A body and a cabin."""
-    return [
-        _standing(Box, label, x, y, 4.3, 1.8, 0.9),
-        _standing(Box, label, x - 0.2, y, 2.3, 1.6, 1.5),
-    ]
-
-
-def _along(solid: Solid) -> float:
-    return solid.centre[0]
-
-
-def _standing(
-    kind: type[Solid], label: int, x: float, y: float, length: float, width: float, height: float
-) -> Solid:
-    centre = (x, y, GRADE * x + (height - _FOOTING) / 2)
-    return kind(label, centre, (length / 2, width / 2, (height + _FOOTING) / 2))
-
-
-def _buildings(x: float, end: float, side: int, rng: np.random.Generator) -> Iterator[Solid]:
-    while x < end:
-        length, depth, height = rng.uniform(8, 14), rng.uniform(7, 10), rng.uniform(5.5, 8.5)
-        y = side * (rng.uniform(8.5, 10) + depth / 2)
-        yield _standing(Box, BUILDING, x + length / 2, y, length, depth, height)
-        x += length + rng.uniform(2.5, 5)
-
-
-def _trees_and_poles(x: float, end: float, side: int, rng: np.random.Generator) -> Iterator[Solid]:
-    while x < end:
-        y, radius, height = side * rng.uniform(6.3, 6.7), rng.uniform(1.2, 1.7), rng.uniform(3.6, 4)
-        yield _standing(Post, VEGETATION, x, y, 0.44, 0.44, height)
-        yield Ball(VEGETATION, (x, y, GRADE * x + height), (radius, radius, radius))
-        step = rng.uniform(10, 15)
-        yield _standing(Post, CLUTTER, x + step / 2, side * 6.1, 0.24, 0.24, 4.5)
-        x += step
-
-
-def _parked_cars(x: float, end: float, side: int, rng: np.random.Generator) -> Iterator[Solid]:
-    while x < end:
-        yield from car(CLUTTER, x, side * rng.uniform(4.3, 4.7))
-        x += rng.uniform(6, 14)
+    def _around(self, places: Floats, reach: float) -> list[Solid]:
+        found = self._tree.query_ball_point(places, reach + self._largest)
+        return [self.solids[index] for index in sorted(set().union(*found))]

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from streetform.errors import InputError
 from streetform.simulation.drive import CORRIDOR_HALF_WIDTH, Drive
-from streetform.simulation.scene import GROUND, MOVING_CAR
+from streetform.simulation.roadside import GROUND, MOVING_CAR
 from streetform.simulation.solids import Floats
 
 TOLERANCE = 0.1  # metres
@@ -51,7 +51,7 @@ def score_mesh(
     precision = _share(area[np.abs(error) <= TOLERANCE].sum(), area.sum())
 
     rng = np.random.default_rng(0)
-    samples, ids = drive.scene.sample(drive.length, CORRIDOR_HALF_WIDTH, _SAMPLES_PER_M2, rng)
+    samples, ids = drive.scene.sample(drive.centre_line, CORRIDOR_HALF_WIDTH, _SAMPLES_PER_M2, rng)
     inside = drive.in_corridor(samples)
     samples, ground = samples[inside], ids[inside] == GROUND
     found = _near_mesh(samples, corners, centres)

@@ -1,7 +1,7 @@
 """The analytic solids that a simulated street is made of. Points are the columns of (3, N)."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,25 +11,28 @@ Floats = NDArray[np.float64]
 
 @dataclass(frozen=True, eq=False)
 class Solid(ABC):
-    """A convex solid that fills its bounding box, `centre` ± `half_size`, as far as it can."""
+    """A convex solid that fills the box `centre` ± `half_size` along `axes`, as far as it can."""
 
     label: int
     centre: tuple[float, float, float]
     half_size: tuple[float, float, float]
+    axes: Floats = field(default_factory=lambda: np.eye(3))
+    """The rows are its own x, y and z."""
 
     def distance(self, points: Floats) -> Floats:
         """To the surface; negative inside."""
-        return self._distance(points - _column(self.centre))
+        return self._distance(self.axes @ (points - _column(self.centre)))
 
     def hit(self, origin: Floats, directions: Floats) -> Floats:
         """How far each unit ray from `origin`, outside, goes before it enters; inf for a miss."""
         with np.errstate(divide="ignore", invalid="ignore"):
-            enter, leave = self._span(origin - _column(self.centre), directions)
+            start = self.axes @ (origin - _column(self.centre))
+            enter, leave = self._span(start, self.axes @ directions)
         return np.where((enter > 0) & (enter <= leave), enter, np.inf)
 
     def sample(self, density: float, rng: np.random.Generator) -> Floats:
         """Uniform random points on the surface, `density` to the square metre."""
-        return self._sample(density, rng) + _column(self.centre)
+        return self.axes.T @ self._sample(density, rng) + _column(self.centre)
 
     @abstractmethod
     def _distance(self, points: Floats) -> Floats: ...
