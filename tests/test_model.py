@@ -63,7 +63,7 @@ def test_a_saved_model_comes_back_whole(model, other, tmp_path):
     model.save(path)
     assert_same(sf.load(path), model)
     root = zarr.open_group(path, mode="r")
-    assert root.attrs["version"] == 1
+    assert root.attrs["version"] == 2
     assert list(root) == [root.attrs["contents"]]
     assert (root[root.attrs["contents"]]["labels"][:] == model.volume.labels).all()
 
@@ -110,9 +110,9 @@ def test_other_files_are_never_replaced(other, tmp_path):
 def test_a_later_format_is_refused(other, tmp_path):
     other.save(tmp_path)
     root = json.loads((tmp_path / "zarr.json").read_text())
-    root["attributes"]["version"] = 2
+    root["attributes"]["version"] = 3
     (tmp_path / "zarr.json").write_text(json.dumps(root))
-    with pytest.raises(sf.InputError, match="version 2"):
+    with pytest.raises(sf.InputError, match="version 3"):
         sf.load(tmp_path)
 
 

@@ -14,7 +14,8 @@ def junction(
     cases: Annotated[
         list[Path],
         Argument(
-            metavar="CASE...", help="Folders with map.yaml, flow.csv or tracks.csv, or of them."
+            metavar="CASE...",
+            help="Folders with map.yaml, flow.csv, tracks.csv or model.zarr, or of them.",
         ),
     ],
     output: Annotated[Path, Option("--output", "-o", help="The folder to write.")],
@@ -29,19 +30,13 @@ def junction(
     ] = defaults.JUNCTION_STEPS,
     report: Annotated[bool, Option(help="Write pictures and report.html.")] = True,
 ) -> None:
-    """Infer the layout of road junctions from occupancy grids, flow and tracks."""
+    """Infer the layout of road junctions from grids, flow and tracks, or along a model's drive."""
     from streetform.cli.bar import progress_bar
-    from streetform.cli.junction_results import (
-        LAYOUT,
-        clear,
-        require_replaceable,
-        write_case_report,
-        write_gallery_of,
-    )
+    from streetform.cli.junction_results import LAYOUT, require_replaceable, write_gallery_of
+    from streetform.cli.junction_runs import Line, Run, junction_folders
     from streetform.io.atomic import make_folder
-    from streetform.io.cases import find_cases, read_case
-    from streetform.junction.inference import infer_junction
-    from streetform.junction.prior import JunctionPrior
+    from streetform.io.cases import find_cases, model_at
+    from streetform.junction.prior import as_prior
     from streetform.junction.result import JunctionSettings
     from streetform.validation import validated
 
@@ -52,8 +47,9 @@ def junction(
         seed=seed,
         steps=steps,
     )
-    learned = JunctionPrior.built_in() if prior is None else JunctionPrior.load(prior)
-    found, arm_counts, lines = find_cases(cases), {}, []
+    run = Run(output, settings, as_prior(prior), report)
+    found, arm_counts, failed = find_cases(cases), {}, False
+    lines: list[Line] = []
     make_folder(output)
     for name in found:
         require_replaceable(output / name)
@@ -61,24 +57,21 @@ def junction(
         for done, (name, path) in enumerate(found.items()):
             progress("junctions", done / len(found))
             try:
-                evidence = read_case(path)
-                result = infer_junction(evidence, prior=learned, **dict(settings))
+                if (model := model_at(path)) is not None:
+                    lines.extend(run.model(name, model, progress))
+                else:
+                    result, said = run.case(name, path)
+                    arm_counts[name] = len(result.layout.widths)
+                    lines += said
             except InputError as error:
+                failed = True
                 lines.append((f"error: {name}: {error}", True))
-                if (output / name / LAYOUT).exists():
-                    lines.append((f"note: {output / name} still holds an earlier result", True))
-                continue
-            clear(output, name)
-            result.save(output / name / LAYOUT)
-            if report:
-                write_case_report(output / name, evidence, result)
-            arms = arm_counts[name] = len(result.layout.widths)
-            chance, verdict = result.arm_count_probability[arms], result.diagnostics.verdict
-            lines.append((f"{name}: {arms} arms, with probability {chance:.2f}. {verdict}", False))
-            lines += [(f"note: {name}: {note}", True) for note in result.notes]
+                for folder in (output / name, *junction_folders(output, name)):
+                    if (folder / LAYOUT).exists():
+                        lines.append((f"note: {folder} still holds an earlier result", True))
     for line, is_problem in lines:
         echo(line, err=is_problem)
     if report and len(found) > 1:
         write_gallery_of(output, found, arm_counts)
-    if len(arm_counts) < len(found):
+    if failed:
         raise Exit(1)

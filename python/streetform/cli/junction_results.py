@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
 from typer import echo
 
 from streetform.errors import InputError
@@ -33,7 +35,12 @@ def clear(output: Path, case: str) -> None:
         outdated.unlink(missing_ok=True)
 
 
-def write_case_report(folder: Path, evidence: JunctionEvidence, result: Junction) -> None:
+def write_case_report(
+    folder: Path,
+    evidence: JunctionEvidence,
+    result: Junction,
+    road: NDArray[np.float64] | None = None,
+) -> None:
     layout = result.layout
     picture = draw_junction(
         evidence,
@@ -43,6 +50,7 @@ def write_case_report(folder: Path, evidence: JunctionEvidence, result: Junction
         arm_count_probability=result.arm_count_probability,
         observer=result.settings.observer,
         title=folder.name,
+        road=road,
     )
     with replacing(folder / _PICTURE) as partial:
         picture.save(partial, "png", compress_level=2)

@@ -21,7 +21,7 @@ from streetform.text import read_text
 _MAP_SUFFIXES = (".yaml", ".yml")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 _TABLES: dict[str, Kind] = {"flow.csv": "flow", "tracks.csv": "tracks"}
-_TRUTH = "truth.json"
+_TRUTH, _MODEL = "truth.json", "model.zarr"
 
 
 class _Arm(BaseModel):
@@ -39,7 +39,8 @@ class _Truth(BaseModel):
 def find_cases(paths: Iterable[str | Path]) -> dict[str, Path]:
     """The cases by name, in numeric order.
 
-    Each path is a case folder, a folder of case folders, or one map, flow or tracks file.
+    Each path is a case folder, a folder of case folders, or one map, flow or tracks file. A model,
+    or the folder that it was reconstructed into, counts as a case folder.
     """
     cases: dict[str, Path] = {}
     for path in paths:
@@ -47,12 +48,21 @@ def find_cases(paths: Iterable[str | Path]) -> dict[str, Path]:
             # Links are not followed, so that a linked case keeps the name that the user gave it.
             whole = Path(os.path.normpath(case.absolute()))
             name = whole.name if case.is_dir() else whole.stem
+            if model_at(case) == case:
+                name = (whole.name == _MODEL and whole.parent.name) or whole.stem
             if not cases.setdefault(name, case).samefile(case):
                 raise InputError(
                     f"two cases are named {name!r}: {cases[name]} and {case}; rename one, or put "
                     "files that belong together into one folder and give that"
                 )
     return {name: cases[name] for name in sorted(cases, key=_numeric_order)}
+
+
+def model_at(path: Path) -> Path | None:
+    """The model that a path is or holds, unless it is a case folder with evidence of its own."""
+    if not path.is_dir() or _has_evidence(path):
+        return None
+    return path if (path / "zarr.json").exists() else list_folder(path).get(_MODEL)
 
 
 def read_case(path: str | Path) -> JunctionEvidence:
@@ -100,20 +110,25 @@ def read_truth(path: str | Path) -> Layout | None:
 
 
 def _cases_at(path: Path) -> list[Path]:
-    if path.is_dir():
-        # A stray YAML file beside case folders does not make their parent a case.
-        is_case = not list_folder(path).keys().isdisjoint(["map.yaml", *_TABLES])
-        if not is_case and (cases := sorted(filter(_is_case_folder, path.iterdir()))):
-            return cases
+    if model_at(path) is not None:
+        return [path]
+    may_hold_cases = path.is_dir() and not _has_evidence(path)
+    if may_hold_cases and (cases := sorted(filter(_is_case_folder, path.iterdir()))):
+        return cases
     _case_files(path)
     return [path]
+
+
+def _has_evidence(folder: Path) -> bool:
+    """A stray YAML file beside case folders does not make their parent a case."""
+    return not list_folder(folder).keys().isdisjoint(["map.yaml", *_TABLES])
 
 
 def _is_case_folder(path: Path) -> bool:
     """A folder with a truth alone counts, so that its lack of evidence is reported."""
     if path.name.startswith(".") or not path.is_dir():
         return False
-    return any(_candidates(path)) or _TRUTH in list_folder(path)
+    return any(_candidates(path)) or _TRUTH in list_folder(path) or model_at(path) is not None
 
 
 def _case_files(path: Path) -> list[Path]:

@@ -15,6 +15,7 @@ from streetform.errors import InputError
 from streetform.junction import turns
 from streetform.junction.consensus import consensus, supported_arms
 from streetform.junction.evidence import JunctionEvidence, OccupancyGrid
+from streetform.junction.layout import Layout
 from streetform.junction.prior import JunctionPrior, as_prior
 from streetform.junction.result import Junction, JunctionSettings
 from streetform.junction.scene import Groups, Points, Scene, as_pairs, prepare
@@ -61,12 +62,14 @@ def infer_junction(
     return infer_scene(prepare(evidence, settings.observer, settings.left_hand), settings, prior)
 
 
-def infer_scene(scene: Scene, settings: JunctionSettings, prior: JunctionPrior) -> Junction:
+def infer_scene(
+    scene: Scene, settings: JunctionSettings, prior: JunctionPrior, start: Layout | None = None
+) -> Junction:
+    """Chains that are given a `start` all begin there, and are not annealed."""
     posterior = core.Posterior(scene.core(), *prior.core_parts())
+    begin = (_ANNEALED_FROM, None) if start is None else (1.0, scene.frame.to_row(start))
     thin = settings.steps // _DRAWS
-    samples = posterior.sample(
-        _CHAINS, settings.steps // 2, _DRAWS, thin, settings.seed, _ANNEALED_FROM, None
-    )
+    samples = posterior.sample(_CHAINS, settings.steps // 2, _DRAWS, thin, settings.seed, *begin)
     rows = samples.layouts
     if scene.has_tracks_only:
         rows = supported_arms(rows, np.array(samples.traffic))
@@ -90,11 +93,9 @@ def infer_scene(scene: Scene, settings: JunctionSettings, prior: JunctionPrior) 
     best = scene.frame.to_layout(
         consensus(rows[rows[:, 0] == max(probability, key=probability.__getitem__)])
     )
-    order = np.argsort(best.headings_deg)
-    best = replace(best, headings_deg=best.headings_deg[order], widths=best.widths[order])
-    driven, lanes, notes = _traffic(scene, posterior, scene.frame.to_row(best), prior)
+    layout, driven, lanes, notes = _with_traffic(best, scene, posterior, prior)
     return Junction(
-        replace(best, driven=frozenset((int(a), int(b)) for a, b in np.argwhere(driven > 0.5))),
+        layout,
         probability,
         driven,
         lanes,
@@ -104,6 +105,24 @@ def infer_scene(scene: Scene, settings: JunctionSettings, prior: JunctionPrior) 
         notes,
         settings,
     )
+
+
+def with_layout(junction: Junction, layout: Layout, scene: Scene, prior: JunctionPrior) -> Junction:
+    """The junction with another layout, and with the turns that `scene` shows on it."""
+    posterior = core.Posterior(scene.core(), *prior.core_parts())
+    layout, driven, lanes, notes = _with_traffic(layout, scene, posterior, prior)
+    return replace(junction, layout=layout, turn_probability=driven, lanes=lanes, notes=notes)
+
+
+def _with_traffic(
+    layout: Layout, scene: Scene, posterior: core.Posterior, prior: JunctionPrior
+) -> tuple[Layout, NDArray[np.float64], NDArray[np.float64], list[str]]:
+    """The layout with its arms in order and its driven turns, and what `_traffic` gives."""
+    order = np.argsort(layout.headings_deg)
+    layout = replace(layout, headings_deg=layout.headings_deg[order], widths=layout.widths[order])
+    driven, lanes, notes = _traffic(scene, posterior, scene.frame.to_row(layout), prior)
+    taken = frozenset((int(a), int(b)) for a, b in np.argwhere(driven > 0.5))
+    return replace(layout, driven=taken), driven, lanes, notes
 
 
 def _traces(

@@ -10,14 +10,16 @@ import numpy as np
 
 from streetform import defaults
 from streetform.junction.evidence import JunctionEvidence
-from streetform.junction.inference import infer_scene
+from streetform.junction.inference import infer_scene, with_layout
+from streetform.junction.layout import Layout
 from streetform.junction.prior import JunctionPrior, as_prior
 from streetform.junction.result import Junction, JunctionSettings
-from streetform.junction.scene import prepare
+from streetform.junction.scene import MOST_ARMS, Scene, as_pairs, prepare
 from streetform.model import Model
 from streetform.pipeline.drive import Drive, Rows, approach, looking_ahead, plan
 from streetform.pipeline.overhead import BirdsEye, Overhead
-from streetform.pipeline.streets import LEAST_DEPTH, Streets
+from streetform.pipeline.road_fit import fit_to_kerbs, guides
+from streetform.pipeline.streets import Streets
 from streetform.progress import Progress, require_callback, silent
 from streetform.validation import validated
 
@@ -26,6 +28,10 @@ _STRETCH = 50  # of a route, searched in one view
 _BESIDE, _SPACING = 9.0, 1.5  # A centre is looked for this far from the route, and this finely.
 _APART = 18.0  # Nearer centres are one junction.
 _LEVELS_APART = 4.0
+_LEAST_DEPTH, _CLEAR_DEPTH = (
+    6.0,
+    11.0,
+)  # Seen this far beyond its corners, a way may be an arm; is one.
 
 
 class Found(NamedTuple):
@@ -76,13 +82,42 @@ def survey(
         view, place = overhead.view(fork.place), complex(*fork.place[:2])
         streets, (flow, tracks) = Streets.of(view), drive.traffic(fork.place)
         observer = approach(drive.routes[fork.route], fork.station, place)
-        evidence = JunctionEvidence(streets.grid(), flow, tracks)
-        scene = prepare(evidence, observer, settings.left_hand, near=place)
-        junction = infer_scene(scene, settings.model_copy(update={"observer": observer}), prior)
+        own = settings.model_copy(update={"observer": observer})
+        junction = _infer(streets, place, flow, tracks, own, prior)
         layout = junction.layout
         is_here = abs(complex(*layout.center) - place) < _APART
         if len(layout.widths) > 2 and is_here and centers.add(np.r_[layout.center, fork.place[2]]):
             yield Found(junction, JunctionEvidence(view.grid, flow, tracks), view)
+
+
+def _infer(
+    streets: Streets,
+    place: complex,
+    flow: Rows,
+    tracks: Rows,
+    settings: JunctionSettings,
+    prior: JunctionPrior,
+) -> Junction:
+    """Road labels guide the sampler to the arms that they show clearly, and place the result."""
+    grid = streets.grid()
+
+    def scene(with_tracks: Rows) -> Scene:
+        evidence = JunctionEvidence(grid, flow, with_tracks)
+        return prepare(evidence, settings.observer, settings.left_hand, near=place)
+
+    if not streets.is_labelled:
+        return infer_scene(scene(tracks), settings, prior)
+    (headings,), (depths,) = streets.ways(np.array([place]), MOST_ARMS)
+    shown, kerbs = depths >= _LEAST_DEPTH, streets.kerbs()
+    guided, fit = tracks, None
+    if shown.sum() > 1:
+        clear = depths[shown] >= _CLEAR_DEPTH
+        rough = Layout(as_pairs(np.asarray(place)), headings[shown], np.full(shown.sum(), np.nan))
+        fit = fit_to_kerbs(rough, kerbs)
+        arms = Layout(fit.center, fit.headings_deg[clear], fit.widths[clear])
+        guided = np.vstack([tracks, guides(arms, settings.left_hand)])
+    junction = infer_scene(scene(guided), settings, prior, fit)
+    return with_layout(junction, fit_to_kerbs(junction.layout, kerbs), scene(tracks), prior)
 
 
 def _forks(overhead: Overhead, drive: Drive, progress: Progress) -> Iterator[_Fork]:
@@ -98,8 +133,8 @@ def _forks(overhead: Overhead, drive: Drive, progress: Progress) -> Iterator[_Fo
         distances = np.abs(places[:, None] - plan(stations))
         beside = distances.min(axis=1) < _BESIDE
         places, nearest = places[beside], distances[beside].argmin(axis=1)
-        depths = Streets.of(overhead.view(middle)).forks(places)
-        for at in np.flatnonzero(depths >= LEAST_DEPTH):
+        depths = Streets.of(overhead.view(middle)).ways(places, 3)[1][:, -1]
+        for at in np.flatnonzero(depths >= _LEAST_DEPTH):
             place = np.array([places[at].real, places[at].imag, stations[nearest[at], 2]])
             yield _Fork(index, start + int(nearest[at]), place, depths[at])
 

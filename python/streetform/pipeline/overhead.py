@@ -22,6 +22,7 @@ _LONGEST_REACH = 1000.0
 _CLEARANCE, _HEADROOM = 0.45, 2.0  # What lies between these, above the ground, is in the way.
 _STOREY, _STEEPEST = 4.0, 0.25  # Points further above or below the centre are on another level.
 _WIDEST_OBSTACLE = 5.5  # Without classes, anything narrower is not taken for the ground.
+_ROOTED = ("structure", "vegetation")  # Unlike a parked car, these do not stand on a road.
 _VOTES, _VOTED = slice(18, 22), slice(22, 26)  # columns of the volume's measurements
 
 
@@ -33,8 +34,8 @@ class BirdsEye:
     """Occupied where something was measured 0.45 to 2 m above the ground, and free where the
     ground or the space above it was seen. What the model only inferred is unknown."""
     road: NDArray[np.float32]
-    """For each cell, the share of its measured ground that is carriageway. NaN if it has none,
-    or if no class is carriageway."""
+    """For each cell, the share of carriageway in its measured ground, walls and plants. NaN if it
+    has none of those, or if no class is carriageway."""
 
     def road_points(self) -> NDArray[np.float64]:
         """(N, 2): the centres of the cells that are mostly carriageway."""
@@ -63,6 +64,7 @@ class Overhead:
         self._tiles = Tiles(model.volume.measured_voxels[:, :2] * self._size)
         solids = model.classes.classes
         self._is_ground = np.array([False, *(solid.kind == "ground" for solid in solids)])
+        self._is_rooted = np.array([False, *(solid.kind in _ROOTED for solid in solids)])
         self._is_road = np.array([False, *(solid.is_road for solid in solids)])
 
     def view(self, center: NDArray[np.float64], reach: float = REACH) -> BirdsEye:
@@ -96,7 +98,7 @@ class Overhead:
             blocks = is_solid & ~is_ground & (above >= _CLEARANCE) & (above < _HEADROOM)
             states[count(blocks) > 0] = OCCUPIED
             if self._is_road.any():
-                seen = count(is_low & is_ground)
+                seen = count(is_low & is_ground | blocks & self._is_rooted[labels])
                 np.divide(count(is_low & self._is_road[labels]), seen, out=road, where=seen > 0)
         return BirdsEye(OccupancyGrid(states, CELL, origin), road)
 

@@ -18,8 +18,6 @@ _VERGE = 2.0  # from a kerb to the wall that stands for it
 _HALF_LANE = 1.0
 _DIRECTIONS, _SIGHT = 72, 30
 _CORNER, _APART = 12, 7  # directions: within which an arm has a corner on each side; between arms
-LEAST_DEPTH = 6.0
-"""An arm is seen at least this far beyond its corners."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +38,8 @@ class Streets:
             ndimage.gaussian_filter(np.where(seen, part, 0.0), _BLUR / CELL)
             for part in (view.road, 1)
         )
-        known = seen | (states == OCCUPIED)
-        distance, nearest = ndimage.distance_transform_edt(~known, CELL, return_indices=True)
-        is_road = (seen & (road > ground / 2))[tuple(nearest)]
+        distance, nearest = ndimage.distance_transform_edt(~seen, CELL, return_indices=True)
+        is_road = (road > ground / 2)[tuple(nearest)]
         cells = np.where(distance > _FILLED, UNKNOWN, np.where(is_road, FREE, OCCUPIED))
         return cls(view, cells.astype(np.int8), True)
 
@@ -60,26 +57,43 @@ class Streets:
         cells[(away > _VERGE) & (away <= _VERGE + 1.2 * CELL) & (self.cells == OCCUPIED)] = OCCUPIED
         return OccupancyGrid(cells, CELL, grid.origin)
 
-    def forks(self, places: Points) -> NDArray[np.float64]:
-        """For each place, how far its third deepest way out is seen beyond that way's corners."""
+    def kerbs(self) -> Points:
+        """The middle of each edge between a cell of the way and one that is not."""
+        edges = []
+        for axis, middle in ((0, 0.5 + 1j), (1, 1 + 0.5j)):
+            signs = np.where(self.cells == UNKNOWN, 0, 2 * self.cells - 1)
+            rows, columns = np.nonzero(np.abs(np.diff(signs, axis=axis)) == 2)
+            edges.append(columns + 1j * rows + middle)
+        return np.asarray(complex(*self.view.grid.origin) + CELL * np.concatenate(edges))
+
+    def ways(self, places: Points, count: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The deepest ways out of each place: headings in degrees and depths, (places, count).
+
+        A way's depth is how far it is seen beyond its corners.
+        """
         blocked = ndimage.distance_transform_edt(self.cells != OCCUPIED, CELL) <= _HALF_LANE
         lanes = np.where(blocked, OCCUPIED, self.cells).astype(np.int8)
-        depths = np.zeros(len(places))
-        on_way = self._at(lanes, places) == FREE
-        turns = np.exp(2j * np.pi * np.arange(_DIRECTIONS) / _DIRECTIONS)
+        on_way, directions = self._at(lanes, places) == FREE, np.arange(_DIRECTIONS)
+        turns = np.exp(2j * np.pi * directions / _DIRECTIONS)
         rays = self._at(lanes, places[on_way, None, None] + turns[:, None] * np.arange(_SIGHT))
         clear = ~np.logical_or.accumulate(rays == OCCUPIED, axis=2)
-        seen = (clear & (rays == FREE)).sum(axis=2)
+        seen, ends = (clear & (rays == FREE)).sum(axis=2), clear.sum(axis=2)
         # A corner is where the way ends, not where the view of it does.
-        ends = np.stack(
-            [np.roll(clear.sum(axis=2), step, 1) for step in range(-_CORNER, _CORNER + 1)]
+        left, right = (
+            np.min([np.roll(ends, side * step, 1) for step in range(1, _CORNER + 1)], axis=0)
+            for side in (1, -1)
         )
-        beyond = seen - np.maximum(ends[:_CORNER].min(axis=0), ends[-_CORNER:].min(axis=0))
-        for _ in range(2):
-            gaps = (np.arange(_DIRECTIONS) - beyond.argmax(axis=1)[:, None]) % _DIRECTIONS
-            beyond[np.minimum(gaps, _DIRECTIONS - gaps) <= _APART] = 0
-        depths[on_way] = beyond.max(axis=1, initial=0)
-        return depths
+        beyond = seen - np.maximum(left, right)
+        # Of the rays that run to the end of a wide way, the middle one is its heading.
+        rank = beyond + 1e-3 * ndimage.gaussian_filter1d(seen.astype(float), 2, mode="wrap")
+        headings, depths = np.zeros((2, len(places), count))
+        for way in range(count):
+            best = rank.argmax(axis=1)
+            headings[on_way, way] = best * 360 / _DIRECTIONS
+            depths[on_way, way] = rank.max(axis=1)
+            gaps = (directions - best[:, None]) % _DIRECTIONS
+            rank[np.minimum(gaps, _DIRECTIONS - gaps) <= _APART] = 0
+        return headings, depths
 
     def _at(self, cells: NDArray[np.int8], places: Points) -> NDArray[np.int8]:
         local = (places - complex(*self.view.grid.origin)) / CELL

@@ -17,6 +17,8 @@ ROAD_COLOR, KERB_COLOR = (204, 222, 243), (52, 96, 160)
 SAMPLE_COLOR, LANE_COLOR = (140, 84, 196), (0, 128, 112)
 FLOW_COLOR, TRACK_COLOR, OBSERVER_COLOR = (214, 48, 92), (236, 138, 30), (20, 104, 230)
 
+LABELLED_COLOR = (120, 128, 144)
+
 _BARE_COLOR = (247, 248, 250)  # The ground where there is no grid at all.
 _ROAD, _KERB = 3, 6  # Added to a cell's state + 1, they index the palette.
 _USUAL_WIDTH = 7.0  # metres, for an arm whose width is unknown
@@ -43,6 +45,11 @@ def draw_ground(view: View, grid: OccupancyGrid | None, layout: Layout) -> Image
     image = Image.fromarray(indices)
     image.putpalette(np.array(palette, np.uint8).tobytes())
     return image.convert("RGB")
+
+
+def draw_labelled_road(pen: Pen, view: View, points: Points) -> None:
+    for place in view.pixels(points[view.holds(points)]):
+        pen.disc(place, 0.9, LABELLED_COLOR)
 
 
 def draw_samples(pen: Pen, view: View, samples: Sequence[Layout]) -> None:

@@ -40,17 +40,21 @@ def draw_junction(
     arm_count_probability: Mapping[int, float],
     observer: tuple[float, float, float] | None,
     title: str,
+    road: Points | None = None,
 ) -> Image.Image:
     """The 90 m square around the layout's centre, with y up.
 
     A lane is a curve (n, 2) in driving order with the probability that it is driven. The observer
-    is x, y and a heading in degrees.
+    is x, y and a heading in degrees. `road` holds points (n, 2) that are labelled as road.
     """
     view = View(np.asarray(layout.center, np.float64), _REACH, _SIDE)
     fine = layers.draw_ground(view, evidence.grid, layout)
     pen = Pen(fine)
     key = [] if evidence.grid is None else ["occupied", "free", "unknown"]
     key.append("road")
+    if road is not None and len(road):
+        layers.draw_labelled_road(pen, view, road)
+        key.append("road labels")
     if samples:
         layers.draw_samples(pen, view, samples)
         key.append("samples")
@@ -104,6 +108,9 @@ def _swatch(name: str) -> Image.Image:
         color, line, head = _ARROWS[name]
         pen.line([(0, middle), (width - 8, middle)], color, line)
         pen.arrowhead((width - 8, middle), (1, 0), head, color)
+    elif name == "road labels":
+        for x, y in np.ndindex(6, 4):
+            pen.disc((3 + 4 * x, 2 + 4 * y), 0.9, layers.LABELLED_COLOR)
     elif name == "samples":
         for rise in (-4, 0, 4):
             pen.line([(0, middle), (width, middle + rise)], (*layers.SAMPLE_COLOR, 170), 1)
