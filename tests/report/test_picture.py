@@ -51,7 +51,7 @@ def draw(path, observed=True, offset=0.0, **changes):
     }
     draw_model(path, CLASSES, **arrays | changes)
     with Image.open(path) as image:
-        panels = np.split(np.asarray(image)[70:-70], 2, axis=1)
+        panels = np.split(np.asarray(image.convert("RGB"))[70:-70], 2, axis=1)
     return [panel[panel.min(axis=2) < 200].reshape(-1, 3) for panel in panels]
 
 

@@ -22,8 +22,9 @@ def test_solids_have_their_textbook_area_and_distance(solid, area, distance):
     assert solid.distance(np.array([[5.0], [2], [7]])) == pytest.approx(distance)
 
 
-def test_rays_stop_at_the_first_surface_and_carry_its_class():
-    drive = simulate_drive(8, seed=3, beams=8, range_noise=0, wrong_labels=0)
+@pytest.mark.parametrize("route", ["street", "turns"])
+def test_rays_stop_at_the_first_surface_and_carry_its_class(route):
+    drive = simulate_drive(8, seed=3, route=route, beams=8, range_noise=0, wrong_labels=0)
     for scan in drive:
         static = scan.labels != MOVING_CAR
         rays, origin = scan.points[static] @ scan.pose[:3, :3].T, scan.pose[:3, 3]
@@ -64,7 +65,17 @@ def test_a_scan_tests_only_the_solids_nearby(monkeypatch):
 
 @pytest.mark.parametrize(
     "setting",
-    [{"length": 0}, {"seed": -1}, {"beams": 1}, {"range_noise": -1}, {"wrong_labels": 25}],
+    [
+        {"route": "left"},
+        {"length": 100, "route": "loop"},
+        {"length": 1e9},
+        {"heading": np.nan},
+        {"length": 0},
+        {"seed": -1},
+        {"beams": 1},
+        {"range_noise": -1},
+        {"wrong_labels": 25},
+    ],
 )
 def test_impossible_settings_are_refused(setting):
     with pytest.raises(InputError, match=next(iter(setting))):

@@ -10,21 +10,26 @@ from PIL import Image, ImageDraw
 
 from streetform.classes import ClassSet
 from streetform.errors import InputError
+from streetform.io.atomic import replacing
+from streetform.junction.result import Junction
 from streetform.rays import MOVING, SKY, votes_from_ids
+from streetform.report.layout_overlay import ARM_COLOR, TURN_COLOR, paint_layout
 from streetform.report.lettering import INK, PAPER, font
 from streetform.report.raster import Floats, ZBuffer
 
-_PANEL = (900, 640)  # pixels
-_RENDER = (1350, 960)  # Drawn larger and then reduced, to smooth the edges.
+_PANEL = (900, 680)  # pixels
+_RENDER = (1800, 1360)  # Drawn larger and then reduced, to smooth the edges.
 _MARGIN, _HEADER, _LINE = 28, 60, 34
 
 _AZIMUTH = np.radians(28)  # Between the view and the model's longest horizontal axis.
-_ELEVATION = np.radians(38)
+_ELEVATION = np.radians(50)
 _LIGHT = np.array([0.6, -0.55, -0.58], np.float32)  # In the view: right, down, away.
 
 _MOVING_COLOR, _UNLABELLED_COLOR = (214, 60, 130), (170, 170, 170)
-_PALER = 0.5  # How far inferred surface is blended towards the paper.
+_COLORS = 256  # A palette keeps the file small.
+_PALER = 0.3  # How far inferred surface is blended towards the paper.
 
+_View = tuple[Image.Image, Floats]  # With each pixel's depth.
 _Legend = list[tuple[str, tuple[int, ...]]]
 
 
@@ -39,11 +44,12 @@ def draw_model(
     vertex_labels: ArrayLike,
     observed: ArrayLike,
     region: Callable[[NDArray[np.float64]], NDArray[np.bool_]] | None = None,
+    junction: Junction | None = None,
 ) -> None:
     """Writes a PNG with both panels in the same oblique view; z is up.
 
     Labels are input ids, and `observed` holds a bool for each vertex. `region` tells which of the
-    positions (N, 3) to draw; by default all are.
+    positions (N, 3) to draw; by default all are. A `junction` is painted on the mesh's ground.
     """
     points, vertices = np.asarray(points, np.float64), np.asarray(vertices, np.float64)
     point_labels, vertex_labels = (
@@ -69,14 +75,21 @@ def draw_model(
     colors = np.where(np.asarray(observed, bool)[:, None], colors, _paler(colors))
 
     project = _fit_view(shown)
-    panels = {
-        "Input: labelled points": _draw_points(project(points), palette[point_labels]),
-        "Model: paler where inferred": _draw_mesh(project(vertices), faces, colors),
-    }
+    model, depth = _draw_mesh(project(vertices), faces, colors)
     names = {**dict(enumerate(classes.names)), 0: "unlabelled", MOVING: "moving"}
     present = np.union1d(point_labels, vertex_labels[shown_vertices]).tolist()
     legend = [(names[label], tuple(map(int, palette[label]))) for label in present if label != SKY]
-    _compose(panels, legend).save(path, "PNG", compress_level=3)
+    title = "Model: paler where inferred"
+    if junction is not None:
+        kinds = enumerate(classes.classes, 1)
+        ground = np.isin(vertex_labels, [label for label, c in kinds if c.kind == "ground"])
+        paint_layout(model, depth, project, vertices[ground & shown_vertices], junction)
+        title = "Model, paler where inferred, and the junction's layout"
+        legend += [("junction arm", ARM_COLOR), ("driven turn", TURN_COLOR)]
+    scans, _ = _draw_points(project(points), palette[point_labels])
+    page = _compose({"Input: points with noisy labels": scans, title: model}, legend)
+    with replacing(Path(path)) as partial:
+        page.quantize(_COLORS).save(partial, "PNG")
 
 
 def _paler(colors: Floats) -> Floats:
@@ -103,23 +116,23 @@ def _fit_view(shown: NDArray[np.float64]) -> Callable[[NDArray[np.float64]], Flo
     return lambda positions: (scale * rotate(positions) + shift[:, None]).astype(np.float32)
 
 
-def _draw_points(positions: Floats, colors: Floats) -> Image.Image:
+def _draw_points(positions: Floats, colors: Floats) -> _View:
     buffer = ZBuffer(*_RENDER)
-    buffer.add_points(positions, size=2)
+    buffer.add_points(positions, size=3)
     return _paint(buffer, colors)
 
 
-def _draw_mesh(positions: Floats, faces: NDArray[np.intp], colors: Floats) -> Image.Image:
+def _draw_mesh(positions: Floats, faces: NDArray[np.intp], colors: Floats) -> _View:
     buffer = ZBuffer(*_RENDER)
     buffer.add_triangles(positions, faces)
     a, b, c = (positions.take(corner, axis=1) for corner in faces.T)
     normals = np.cross(b - a, c - a, axis=0)
     normals /= np.copysign(np.maximum(np.linalg.norm(normals, axis=0), 1e-12), -normals[2])
-    light = 0.58 + 0.52 * np.maximum(np.einsum("i,in->n", _LIGHT, normals), 0)
+    light = 0.72 + 0.42 * np.maximum(np.einsum("i,in->n", _LIGHT, normals), 0)
     return _paint(buffer, colors.take(faces.T, axis=0).mean(axis=0) * light[:, None])
 
 
-def _paint(buffer: ZBuffer, colors: NDArray[Any]) -> Image.Image:
+def _paint(buffer: ZBuffer, colors: NDArray[Any]) -> _View:
     """Each item in its colour, darkened where nearby pixels are closer to the viewer."""
     items, depth = buffer.result()
     padded, (height, width) = np.pad(depth, 16, constant_values=np.nan), depth.shape
@@ -133,7 +146,7 @@ def _paint(buffer: ZBuffer, colors: NDArray[Any]) -> Image.Image:
     table = np.vstack([colors, PAPER]).clip(0, 255).astype(np.uint8)
     image = Image.fromarray(table.take(items, axis=0))
     image.paste((20, 24, 40), mask=Image.fromarray((shadow * 15).astype(np.uint8)))
-    return image.resize(_PANEL, Image.Resampling.HAMMING)
+    return image, depth
 
 
 def _compose(panels: dict[str, Image.Image], legend: _Legend) -> Image.Image:
@@ -150,9 +163,9 @@ def _compose(panels: dict[str, Image.Image], legend: _Legend) -> Image.Image:
     page = Image.new("RGB", (width, y + _LINE), PAPER)
     pen = ImageDraw.Draw(page)
     for index, (title, panel) in enumerate(panels.items()):
-        page.paste(panel, (index * _PANEL[0], _HEADER))
+        page.paste(panel.resize(_PANEL, Image.Resampling.BOX), (index * _PANEL[0], _HEADER))
         pen.text((index * _PANEL[0] + _MARGIN, _HEADER * 0.6), title, INK, font(26), "lm")
     for (name, color), (x, y) in zip(legend, places, strict=True):
-        pen.rounded_rectangle((x, y - 9, x + 18, y + 9), radius=4, fill=color)
+        pen.rounded_rectangle((x, y - 9, x + 18, y + 9), 4, color, INK if color == PAPER else None)
         pen.text((x + _MARGIN, y), name, INK, font(20), "lm")
     return page

@@ -13,6 +13,7 @@ GRADE = 0.015  # The roads lie in the plane z = GRADE * x.
 
 _PARKING, _PAVEMENT, _KERB = 2.2, 2.8, 0.12  # Two widths and a height.
 _DEEPEST_PLOT = 11.5
+_NO_PARKING = 10.0  # From a junction's centre, also on the side where no road joins.
 _FOOTING = 0.3  # How far solids reach into the ground.
 
 
@@ -48,7 +49,7 @@ class _Side:
     def span(self, depth: float, clear: float) -> tuple[float, float]:
         """The stretch where all within `depth` of the kerb is `clear` of other roads' kerbs."""
 
-        def cut(arms: list[tuple[float, Road]]) -> float:
+        def cut(arms: Sequence[tuple[float, Road]]) -> float:
             cuts = [
                 (_to_kerb(arm) + clear + (_to_kerb(self.road) + out) * np.cos(angle))
                 / np.sin(angle)
@@ -121,7 +122,10 @@ def _trees_and_poles(side: _Side, rng: np.random.Generator) -> Iterator[Solid]:
 
 def _parked_cars(side: _Side, rng: np.random.Generator) -> Iterator[Solid]:
     along, end = side.span(0, 7)
-    along += rng.uniform(0, 4)
+    along, end = (
+        max(along, _NO_PARKING) + rng.uniform(0, 4),
+        min(end, side.road.length - _NO_PARKING),
+    )
     while along < end:
         yield from car(CLUTTER, side.at(along, -rng.uniform(1, 1.3)), side.direction)
         along += rng.uniform(6, 14)
