@@ -26,14 +26,19 @@ from pydantic import (
 
 from streetform.default_prior import DEFAULT_SHAPES, Kind
 from streetform.errors import InputError
-from streetform.prior import MAX_LABELS, Cap, Isotropic, Segment, Shape, SurfacePrior
+from streetform.prior import MAX_LABELS, Cap, Isotropic, Polytope, Segment, Shape, SurfacePrior
 from streetform.toml_file import read_toml
 from streetform.validation import as_path
 
 FREE = "free"
 
 _BUILT_IN = Path(__file__).parent / "class_sets"
-_SHAPES: dict[str, type[Shape]] = {"isotropic": Isotropic, "segment": Segment, "cap": Cap}
+_SHAPES: dict[str, type[Shape]] = {
+    "isotropic": Isotropic,
+    "segment": Segment,
+    "cap": Cap,
+    "polytope": Polytope,
+}
 
 _FROM_NUMPY = BeforeValidator(lambda value: int(value) if isinstance(value, np.integer) else value)
 _ClassId = Annotated[int, Field(strict=True, ge=0, lt=2**31), _FROM_NUMPY]
@@ -52,6 +57,14 @@ class SolidClass(_Frozen):
     ids: tuple[_ClassId, ...] = Field(min_length=1)
     kind: Kind = "object"
     color: tuple[_Channel, _Channel, _Channel] | None = None
+    road: bool | None = Field(None, strict=True)
+    """Whether it is carriageway. By default, a ground class named "road" is."""
+
+    @property
+    def is_road(self) -> bool:
+        if self.road is None:
+            return self.kind == "ground" and self.name.casefold() == "road"
+        return self.road
 
     @field_validator("color", mode="before")
     @classmethod
@@ -67,11 +80,12 @@ class Surface(_Frozen):
     """The shape for one pair of classes; `between` is (below, above)."""
 
     between: tuple[str, ...] = Field(min_length=2, max_length=2)
-    shape: Literal["isotropic", "segment", "cap"]
+    shape: Literal["isotropic", "segment", "cap", "polytope"]
     cost: StrictFloat
     half_length: StrictFloat | None = None
     radius: StrictFloat | None = None
     height: StrictFloat | None = None
+    vertices: tuple[tuple[StrictFloat, ...], ...] | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
