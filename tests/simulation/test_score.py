@@ -36,7 +36,12 @@ def test_a_whole_ground_plane_completes_the_ground_but_is_wrong_inside_solids():
     scores = score_mesh(DRIVE, *sheet(11, lift=0.06))  # Between the road and the pavement.
     assert scores["ground_completed"] == 1 and 0.05 < scores["ground_unseen"] < 0.7
     assert 0.7 < scores["precision"] < 0.95 and 0.3 < scores["recall"] < 0.8
-    assert scores["input_accuracy"] == pytest.approx(0.75, abs=0.06)
+
+
+@pytest.mark.parametrize("wrong", [0, 0.25, 1])
+def test_input_accuracy_is_the_share_of_right_labels(wrong):
+    scores = score_mesh(simulate_drive(40, beams=4, wrong_labels=wrong), *sheet(2))
+    assert scores["input_accuracy"] == pytest.approx(1 - wrong, abs=0.04)
 
 
 def test_labels_are_scored_by_area():

@@ -107,7 +107,8 @@ def test_a_heading_turns_the_drive():
 
 def test_a_loader_is_small_and_gives_the_same_scan_in_another_process():
     load = simulate_drive(2000, route="turns", beams=4).loaders[500]
-    assert len(sent := pickle.dumps(load)) < 1000
+    sent = pickle.dumps(load)
+    assert len(sent) < 1000
     code = "import pickle, sys; sys.stdout.buffer.write(pickle.load(sys.stdin.buffer)().points)"
     done = subprocess.run([sys.executable, "-c", code], input=sent, capture_output=True, check=True)
     assert done.stdout == load().points.tobytes()

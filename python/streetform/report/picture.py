@@ -27,7 +27,7 @@ _LIGHT = np.array([0.6, -0.55, -0.58], np.float32)  # In the view: right, down, 
 
 _MOVING_COLOR, _UNLABELLED_COLOR = (214, 60, 130), (170, 170, 170)
 _COLORS = 256  # A palette keeps the file small.
-_PALER = 0.3  # How far inferred surface is blended towards the paper.
+_PALER = 0.4  # How far inferred surface is blended towards the paper.
 
 _View = tuple[Image.Image, Floats]  # With each pixel's depth.
 _Legend = list[tuple[str, tuple[int, ...]]]
