@@ -1,7 +1,7 @@
 """A spinning LiDAR, and a segmenter that errs, driven through a simulated town."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from typing import get_args
 
@@ -116,7 +116,7 @@ class Drive(FrameSource):
     """Scans that are simulated one at a time, in any order or process, and the truth."""
 
     classes: ClassSet
-    _recipe: _Recipe
+    _recipe: _Recipe = field(kw_only=True)
 
     @property
     def length(self) -> float:
@@ -220,4 +220,4 @@ def simulate_drive(
             raise InputError(f"{name} must be {rule}, but is {value}")
     recipe = _Recipe(route, length, seed, heading, beams, range_noise, wrong_labels)
     loaders = [partial(recipe.scan, index) for index in range(recipe.count())]
-    return Drive(loaders, load_classes("urban"), recipe)
+    return Drive(loaders, load_classes("urban"), _recipe=recipe)
