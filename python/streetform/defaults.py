@@ -4,3 +4,4 @@ VOXEL_SIZE = 0.15
 UP = "z"
 JUNCTION_STEPS = 3000
 SEED = 0
+FRAME_RATE = 10  # Hz, for frames without a time

@@ -42,15 +42,14 @@ def read_matrix(path: Path, *shapes: tuple[int, int]) -> NDArray[np.float64]:
 
 def read_entry(path: Path, key: str, count: int) -> NDArray[np.float64]:
     """The `count` numbers on the line that starts with `key`, as in "Tr: 1 0 0"."""
-    start = re.compile(rf'"?{re.escape(key)}(?=[\s:=",;])\s*[:=]?"?[\s,;]*', re.IGNORECASE)
-    rows = [
-        (number, _cells(line[found.end() :]))
-        for number, line in _lines(path)
-        if (found := start.match(line))
-    ]
+    rows = _entries(path, key)
     if len(rows) != 1:
         raise InputError(f"{path}: needs one line that starts with '{key}:', but has {len(rows)}")
     return _numbers(path, rows, count).ravel()
+
+
+def has_entry(path: Path, key: str) -> bool:
+    return bool(_entries(path, key))
 
 
 def ambiguous_comma(place: str, cell: str) -> InputError:
@@ -59,6 +58,15 @@ def ambiguous_comma(place: str, cell: str) -> InputError:
         f"{place}: the comma in {cell!r} is ambiguous; use decimal points throughout and no "
         "thousands separators"
     )
+
+
+def _entries(path: Path, key: str) -> list[_Row]:
+    start = re.compile(rf'"?{re.escape(key)}(?=[\s:=",;])\s*[:=]?"?[\s,;]*', re.IGNORECASE)
+    return [
+        (number, _cells(line[found.end() :]))
+        for number, line in _lines(path)
+        if (found := start.match(line))
+    ]
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
