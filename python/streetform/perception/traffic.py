@@ -50,8 +50,8 @@ def detect(rays: Rays, upright_from_sensor: Rows) -> Rows:
     middle = (np.maximum(depth, low[:, 0] + _HALF_DEPTH) + 1j * across) * sight
     size = np.hypot(*(high - low).T[:2])
     kept = (counts >= _FEWEST_POINTS) & (size >= _SMALLEST) & (size <= _LARGEST)
-    found: Rows = np.column_stack([middle.real, middle.imag, height]) + upright_from_sensor[:3, 3]
-    return found[kept]
+    found = np.column_stack([middle.real, middle.imag, height]) + upright_from_sensor[:3, 3]
+    return np.asarray(found[kept])
 
 
 def link(times: Sequence[float], detections: Sequence[Rows]) -> tuple[Rows, Rows]:

@@ -133,9 +133,8 @@ class Overhead:
 
 def _ground(cells: NDArray[np.intp], heights: NDArray[Any], side: int) -> NDArray[np.float64]:
     """The ground's height everywhere: the lowest points, without pits and without what stands."""
-    lowest = np.full(side * side, np.inf)
-    np.minimum.at(lowest, cells, heights)
-    lowest = lowest.reshape(side, side)
+    lowest = np.full((side, side), np.inf)
+    np.minimum.at(lowest.ravel(), cells, heights)
     nearest = ndimage.distance_transform_edt(
         np.isinf(lowest), return_distances=False, return_indices=True
     )

@@ -30,7 +30,7 @@ def fit_to_kerbs(start: Layout, kerbs: Points) -> Layout:
         values = first + steps * scales
         local = (kerbs - complex(*values[:2])) * np.exp(-1j * values[2:-count, None])
         outside = np.hypot(local.imag, np.minimum(local.real, 0)) - values[-count:, None] / 2
-        return np.r_[np.arctan(outside.min(axis=0) / tolerance) * tolerance, steps]
+        return np.concatenate([np.arctan(outside.min(axis=0) / tolerance) * tolerance, steps])
 
     steps = np.zeros_like(first)
     for tolerance in _TOLERANCES:
@@ -45,6 +45,6 @@ def guides(layout: Layout, left_hand: bool) -> NDArray[np.float64]:
     along, right = np.linspace(8, _REACH, 6), 1j * (-1 if left_hand else 1) * layout.widths / 4
     arms = np.exp(1j * np.radians(layout.headings_deg))[:, None]
     lanes = np.vstack([(along[::-1] + right[:, None]) * arms, (along - right[:, None]) * arms])
-    points = np.tile(layout.center + as_pairs(lanes), (_GUIDES, 1, 1))
+    points = np.tile(as_pairs(complex(*layout.center) + lanes), (_GUIDES, 1, 1))
     ids, times = np.indices(points.shape[:2]).reshape(2, -1)
     return np.column_stack([-1 - ids, times, points.reshape(-1, 2)])

@@ -100,4 +100,4 @@ class Streets:
         rows, columns = (
             part.astype(np.intp).clip(0, len(cells) - 1) for part in (local.imag, local.real)
         )
-        return cells[rows, columns]
+        return np.asarray(cells[rows, columns])
