@@ -49,9 +49,14 @@ def test_the_demo_beats_its_input(tmp_path):
     lines = (line.split(maxsplit=1) for line in result.stdout.splitlines() if line.startswith("  "))
     scores = {meaning: float(value) for value, meaning in lines}
     assert scores["F-score"] > 0.9
-    assert scores["unseen ground completed"] > 0.8
+    assert scores["unseen ground completed"] > 0.7
     assert scores["labels right on the mesh"] > 0.95 > 0.8 > scores["labels right in the input"]
-    assert np.asarray(Image.open(tmp_path / "picture.png")).std() > 20
+    assert scores["junction found, of 1"] == 1 and scores["arms, of 4"] == 4
+    assert scores["m from the true centre"] < 2 and scores["degrees of mean heading error"] < 4
+    assert scores["driven turns found, of 5"] >= 4 and scores["turns found that nobody drove"] <= 1
+    assert len(json.loads((tmp_path / "layout.json").read_text())["arms"]) == 4
+    assert np.asarray(Image.open(tmp_path / "picture.png").convert("RGB")).std() > 20
+    assert (tmp_path / "picture.png").stat().st_size < 400_000
     assert (tmp_path / "mesh.ply").stat().st_size > 1e6
 
 

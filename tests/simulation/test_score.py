@@ -6,6 +6,7 @@ from streetform.simulation.drive import simulate_drive
 from streetform.simulation.roadside import BUILDING, GRADE, GROUND
 from streetform.simulation.scene import transform
 from streetform.simulation.score import score_mesh
+from streetform.volume.reconstruct import reconstruct
 
 DRIVE = simulate_drive(10, beams=16)
 
@@ -58,3 +59,11 @@ def test_an_empty_mesh_scores_zero_and_a_malformed_one_is_refused():
     vertices, faces, labels = sheet(2)
     with pytest.raises(InputError, match="labels"):
         score_mesh(DRIVE, vertices, faces, labels[1:])
+
+
+def test_the_default_drive_is_reconstructed_better_than_it_was_seen():
+    drive = simulate_drive()
+    mesh = reconstruct(drive).mesh()
+    scores = score_mesh(drive, mesh.vertices, mesh.faces, mesh.labels)
+    assert scores["f_score"] > 0.9 and scores["ground_completed"] > 0.8
+    assert scores["accuracy"] > 0.95 > 0.8 > scores["input_accuracy"]
