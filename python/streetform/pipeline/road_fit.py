@@ -44,7 +44,9 @@ def guides(layout: Layout, left_hand: bool) -> NDArray[np.float64]:
     """Tracks in and out along each arm, with negative ids. They tell the likelihood of a road."""
     along, right = np.linspace(8, _REACH, 6), 1j * (-1 if left_hand else 1) * layout.widths / 4
     arms = np.exp(1j * np.radians(layout.headings_deg))[:, None]
-    lanes = np.vstack([(along[::-1] + right[:, None]) * arms, (along - right[:, None]) * arms])
-    points = np.tile(as_pairs(complex(*layout.center) + lanes), (_GUIDES, 1, 1))
+    lanes: Points = np.vstack(
+        [(along[::-1] + right[:, None]) * arms, (along - right[:, None]) * arms]
+    )
+    points = np.tile(layout.center + as_pairs(lanes), (_GUIDES, 1, 1))
     ids, times = np.indices(points.shape[:2]).reshape(2, -1)
     return np.column_stack([-1 - ids, times, points.reshape(-1, 2)])
