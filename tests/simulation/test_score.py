@@ -3,8 +3,10 @@ import pytest
 
 from streetform.errors import InputError
 from streetform.simulation.drive import simulate_drive
-from streetform.simulation.scene import BUILDING, GRADE, GROUND, transform
+from streetform.simulation.roadside import BUILDING, GRADE, GROUND
+from streetform.simulation.scene import transform
 from streetform.simulation.score import score_mesh
+from streetform.volume.reconstruct import reconstruct
 
 DRIVE = simulate_drive(10, beams=16)
 
@@ -32,10 +34,15 @@ def test_recall_grows_with_the_area_covered():
 
 
 def test_a_whole_ground_plane_completes_the_ground_but_is_wrong_inside_solids():
-    scores = score_mesh(DRIVE, *sheet(11))
+    scores = score_mesh(DRIVE, *sheet(11, lift=0.06))  # Between the road and the pavement.
     assert scores["ground_completed"] == 1 and 0.05 < scores["ground_unseen"] < 0.7
     assert 0.7 < scores["precision"] < 0.95 and 0.3 < scores["recall"] < 0.8
-    assert scores["input_accuracy"] == pytest.approx(0.75, abs=0.06)
+
+
+@pytest.mark.parametrize("wrong", [0, 0.25, 1])
+def test_input_accuracy_is_the_share_of_right_labels(wrong):
+    scores = score_mesh(simulate_drive(40, beams=4, wrong_labels=wrong), *sheet(2))
+    assert scores["input_accuracy"] == pytest.approx(1 - wrong, abs=0.04)
 
 
 def test_labels_are_scored_by_area():
@@ -52,3 +59,11 @@ def test_an_empty_mesh_scores_zero_and_a_malformed_one_is_refused():
     vertices, faces, labels = sheet(2)
     with pytest.raises(InputError, match="labels"):
         score_mesh(DRIVE, vertices, faces, labels[1:])
+
+
+def test_the_default_drive_is_reconstructed_better_than_it_was_seen():
+    drive = simulate_drive()
+    mesh = reconstruct(drive).mesh()
+    scores = score_mesh(drive, mesh.vertices, mesh.faces, mesh.labels)
+    assert scores["f_score"] > 0.9 and scores["ground_completed"] > 0.8
+    assert scores["accuracy"] > 0.95 > 0.8 > scores["input_accuracy"]
