@@ -26,6 +26,14 @@ if TYPE_CHECKING:
     from streetform.model import Model as Model
     from streetform.model import Voxels as Voxels
     from streetform.model import load as load
+    from streetform.motion import Motion as Motion
+    from streetform.perception.classifier import Classifier as Classifier
+    from streetform.perception.classifier import learn_classifier as learn_classifier
+    from streetform.perception.scene_flow import stereo_flow as stereo_flow
+    from streetform.perception.stereo import StereoCamera as StereoCamera
+    from streetform.pipeline import BirdsEye as BirdsEye
+    from streetform.pipeline import birds_eye as birds_eye
+    from streetform.pipeline import find_junctions as find_junctions
     from streetform.prior import Cap as Cap
     from streetform.prior import Isotropic as Isotropic
     from streetform.prior import Polytope as Polytope
@@ -60,6 +68,11 @@ _EXPORTS = {
     "simulation.drive": ["simulate_drive"],
     "volume.solver": ["GapWarning", "Solution", "solve"],
     "volume.reconstruct": ["reconstruct"],
+    "perception.classifier": ["Classifier", "learn_classifier"],
+    "pipeline": ["BirdsEye", "birds_eye", "find_junctions"],
+    "motion": ["Motion"],
+    "perception.stereo": ["StereoCamera"],
+    "perception.scene_flow": ["stereo_flow"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 _SUBMODULES = {"sampling": "sampling", "simplex": "sampling.simplex"}

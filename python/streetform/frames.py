@@ -204,7 +204,7 @@ class DepthFrame(_Frame):
         """From a row for each pixel of an image of `shape` to a row for each depth pixel."""
         if shape == self.depth.shape:
             return np.ascontiguousarray(rows)
-        return rows.take(_nearest_pixels(shape, self.depth.shape), axis=0)
+        return rows.take(nearest_pixels(shape, self.depth.shape), axis=0)
 
     def _normalise_geometry(self) -> None:
         depth = as_numbers(self.depth, "depth")
@@ -253,7 +253,7 @@ def _pixel_directions(
 
 
 @lru_cache(maxsize=4)
-def _nearest_pixels(source: tuple[int, int], target: tuple[int, int]) -> NDArray[np.intp]:
+def nearest_pixels(source: tuple[int, int], target: tuple[int, int]) -> NDArray[np.intp]:
     """The flat index of the source pixel under each target pixel's centre."""
     rows, columns = (
         (2 * np.arange(new) + 1) * old // (2 * new) for old, new in zip(source, target, strict=True)

@@ -2,9 +2,11 @@
 
 import typer
 
+from streetform.cli.classify import classify
 from streetform.cli.demo import demo
 from streetform.cli.junction import junction
 from streetform.cli.learn import junction_prior
+from streetform.cli.learn_classifier import classifier
 from streetform.cli.reconstruct import reconstruct
 from streetform.errors import InputError
 
@@ -18,8 +20,12 @@ app = typer.Typer(
 app.command()(demo)
 app.command()(reconstruct)
 app.command()(junction)
-learn = typer.Typer(help="Learn a prior from data.", no_args_is_help=True, rich_markup_mode=None)
+app.command()(classify)
+learn = typer.Typer(
+    help="Learn a prior or a classifier.", no_args_is_help=True, rich_markup_mode=None
+)
 learn.command()(junction_prior)
+learn.command()(classifier)
 app.add_typer(learn, name="learn")
 
 

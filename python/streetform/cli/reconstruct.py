@@ -24,8 +24,8 @@ def reconstruct(
         Path | None, Option(metavar="FILE", help="A TOML file of surface costs.")
     ] = None,
     up: Annotated[
-        str, Option(metavar="AXIS", help="The world's up: an axis such as -y, or X,Y,Z.")
-    ] = defaults.UP,
+        str | None, Option(metavar="AXIS", help="The world's up: an axis such as -y, or X,Y,Z.")
+    ] = None,
     depth_scale: Annotated[
         float | None, Option(metavar="N", help="Depth units per metre, if not millimetres.")
     ] = None,

@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 
 from streetform.errors import InputError
 from streetform.io.images import MOST_PIXELS, open_image
-from streetform.io.source import list_folder
+from streetform.io.source import IMAGE_SUFFIXES, list_folder
 
 UNLABELLED = -1
 Color = tuple[int, int, int]
 
-_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"}
 _LOSSLESS = ("PNG", "BMP", "TIFF", "PPM")
 _LABEL_ENDING = re.compile(
     r"[._-](l|gt|seg|mask|labels?|annot(ation)?|gt(fine|coarse)_labelids)$", re.IGNORECASE
@@ -23,9 +22,9 @@ _IMAGE_ENDING = re.compile(r"[._-](rgb|colou?r|img|image|leftimg8bit)$", re.IGNO
 
 
 def list_images(folder: Path) -> list[Path]:
-    found = [path for path in list_folder(folder).values() if path.suffix.lower() in _SUFFIXES]
+    found = [path for path in list_folder(folder).values() if path.suffix.lower() in IMAGE_SUFFIXES]
     if not found:
-        raise InputError(f"{folder}: holds no images ({', '.join(sorted(_SUFFIXES))})")
+        raise InputError(f"{folder}: holds no images ({', '.join(sorted(IMAGE_SUFFIXES))})")
     return found
 
 

@@ -3,14 +3,18 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
-from streetform.frames import DepthFrame, Frame, LidarScan
+from streetform.frames import DepthFrame, Frame, LidarScan, nearest_pixels
 from streetform.io.images import read_colors
 from streetform.perception.classifier import Classifier
+
+_TRUSTED = 0.02  # confidence
+_GLARE = 240  # in all three channels
 
 
 def classified_frame(load: Callable[[], Frame], classifier: Classifier) -> DepthFrame:
@@ -18,7 +22,12 @@ def classified_frame(load: Callable[[], Frame], classifier: Classifier) -> Depth
     frame = load()
     if not isinstance(frame, DepthFrame) or frame.colors is None:
         raise InputError(f"{frame.name}: has no colour image for the classifier to look at")
-    return replace(frame, labels=None, probabilities=None, logits=classifier.logits(frame.colors))
+    scores = classifier.logits(frame.colors)
+    # Sky carves through whatever was measured, and a sunlit wall looks much like it.
+    measured = frame.depth > 0 if frame.confidence is None else frame.confidence > _TRUSTED
+    glare = _resized(frame.colors, scores.shape[:2]).min(axis=2) > _GLARE
+    _forbid_sky(scores, _resized(measured, scores.shape[:2]) | glare, classifier)
+    return replace(frame, labels=None, probabilities=None, logits=scores)
 
 
 def classified_scan(
@@ -31,7 +40,7 @@ def classified_scan(
     scan, image = load(), read_colors(image_file)
     scores = classifier.logits(image)
     # A return is never sky, whatever the pixel beside a roof or a branch says.
-    scores[..., [id_ for id_ in classifier.classes.sky if id_ in classifier.ids]] = -np.inf
+    _forbid_sky(scores, np.True_, classifier)
     with np.errstate(invalid="ignore", divide="ignore"):
         projected = scan.points @ pixel_from_sensor[:, :3].T + pixel_from_sensor[:, 3]
         across = (projected[:, 1::-1] / projected[:, 2:] + 0.5) / image.shape[:2]
@@ -39,3 +48,13 @@ def classified_scan(
     logits = np.full((len(seen), scores.shape[2]), -np.inf, np.float32)
     logits[seen] = scores[tuple((across[seen] * scores.shape[:2]).astype(np.intp).T)]
     return replace(scan, labels=None, logits=logits)
+
+
+def _forbid_sky(scores: NDArray[np.float32], where: Any, classifier: Classifier) -> None:
+    for id_ in set(classifier.classes.sky) & set(classifier.ids):
+        np.copyto(scores[..., id_], -np.inf, where=where)
+
+
+def _resized(image: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
+    rows = image.reshape(-1, *image.shape[2:])
+    return rows[nearest_pixels(image.shape[:2], shape)].reshape(*shape, *image.shape[2:])

@@ -16,8 +16,12 @@ from streetform.validation import as_intrinsics, as_numbers
 _BLOCK = 5
 _WIDEST_SHIFT = 0.1  # of the image's width: the nearest thing that is matched
 _LEAST_DISPARITY = 5.0  # pixels; below it, half a pixel is a tenth of the range
-_SURE_DISPARITY = 25.0  # pixels; the confidence falls as its square below this
-_LEAST_TEXTURE = 0.25  # the mean change of grey level from one column to the next
+# The confidence is the inverse variance of the depth, which falls as disparity^4, up to 1.
+_SURE_DISPARITY = 21.0  # pixels
+# Texture is the mean change of grey level from one column to the next.
+_LEAST_TEXTURE, _HALF_TEXTURE = 0.25, 1.0
+# A square root evens out the sensor's noise, and lifts the texture in shadows.
+_LIFT = np.sqrt(255.0 * np.arange(256)).astype(np.uint8)
 _LEAST_SIDE = 32
 
 
@@ -45,13 +49,20 @@ class StereoCamera:
         self, left: ArrayLike, right: ArrayLike
     ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """The left image's z-depth, 0 where unmatched, and a confidence that falls with range."""
-        disparity = _disparity(*grey_images(left, right))
-        matched = disparity > 0
+        import cv2
+
+        images = [_LIFT.take(image) for image in grey_images(left, right)]
+        disparity = _disparity(*images)
+        # In clear sky and glare the smoothness term alone would invent a depth.
+        slope = np.abs(cv2.Sobel(images[0], cv2.CV_32F, 1, 0, scale=1 / 8))
+        texture = np.asarray(cv2.blur(slope, (_BLOCK, _BLOCK)), np.float32)
+        matched = (disparity > 0) & (texture >= _LEAST_TEXTURE)
         disparity += np.float32(self.disparity_offset)
         matched &= disparity >= _LEAST_DISPARITY
         focal_baseline = np.float32(self.intrinsics[0, 0] * self.baseline)
         depth = np.divide(focal_baseline, disparity, where=matched, out=np.zeros_like(disparity))
-        return depth, np.minimum(disparity / _SURE_DISPARITY, 1) ** 2 * matched
+        sureness = np.square(np.square(disparity / _SURE_DISPARITY))
+        return depth, np.minimum(sureness * texture / (texture + _HALF_TEXTURE), 1) * matched
 
     def points(self, pixels: NDArray[Any], disparity: NDArray[Any]) -> NDArray[np.float64]:
         """(N, 3) in the left camera's frame, from its (N, 2) pixels."""
@@ -115,6 +126,4 @@ def _disparity(left: NDArray[np.uint8], right: NDArray[np.uint8]) -> NDArray[np.
     ]
     disparity = matcher.compute(*padded)[:, reach:].astype(np.float32) / 16
     in_view = disparity <= np.arange(left.shape[1]) - _BLOCK
-    # In clear sky and glare the smoothness term alone would invent a depth.
-    texture = cv2.blur(np.abs(cv2.Sobel(left, cv2.CV_32F, 1, 0, scale=1 / 8)), (_BLOCK, _BLOCK))
-    return np.asarray(disparity * (in_view & (texture >= _LEAST_TEXTURE)), np.float32)
+    return np.asarray(disparity * in_view, np.float32)

@@ -31,7 +31,6 @@ from streetform.volume.costs import cost_table
 
 # Solving and meshing a street takes about two thirds of this for each voxel of the region.
 _BYTES_PER_VOXEL = 100
-_FRAME_RATE = 10  # Hz, for frames without a time
 
 
 class _Moment(NamedTuple):
@@ -49,7 +48,7 @@ def reconstruct(
     *,
     classes: ClassSet | str | Path | None = None,
     prior: SurfacePrior | str | Path | None = None,
-    up: str | Sequence[float] = defaults.UP,
+    up: str | Sequence[float] | None = None,
     progress: Progress = silent,
 ) -> Model:
     """Build a labelled model. `frames` is read once, one frame at a time.
@@ -58,6 +57,8 @@ def reconstruct(
     Readers that know bring their own, and frames without labels need none. `prior` replaces the
     class set's surface prior. `up` is an axis such as "-y", or a direction.
     """
+    if up is None:
+        up = getattr(frames, "up", None) or defaults.UP
     settings = validated(Settings, voxel_size=voxel_size, up=up)
     require_callback(progress)
     if isinstance(frames, str | Path | DepthFrame | LidarScan) or not isinstance(frames, Iterable):
@@ -139,7 +140,7 @@ def _gather(
             frames=1,
         )
         unknown.update(rays.unknown)
-        time = done / _FRAME_RATE if frame.time is None else frame.time
+        time = done / defaults.FRAME_RATE if frame.time is None else frame.time
         moments.append(_Moment(time, frame.pose[:3, 3], frame.flow, traffic.detect(rays, pose)))
         if evidence.bytes > memory:
             so_far = evidence.bytes + evidence.region().voxels * _BYTES_PER_VOXEL
