@@ -75,14 +75,14 @@ def rows(shared: Path, scratch: Path) -> Iterator[dict[str, object]]:
 
     frames = list(sf.read_frames(case, stereo=True, classifier=classifier))
     ours = json.loads((scratch / "out" / "summary.json").read_text())["settings"]["voxel_size"]
-    for voxel_size, band, least in product((0.1, ours), (2.0, 4.0), (1, 3)):
-        vertices, faces = tsdf.triangles(tsdf.fuse(frames, voxel_size, band, 40.0), least)
+    for voxel_size, band in product((0.1, ours), (4.0, 8.0)):
+        vertices, faces = tsdf.triangles(tsdf.fuse(frames, voxel_size, band, 40.0))
 
         def voted(chosen: np.ndarray, vertices: np.ndarray = vertices) -> np.ndarray:
             unique, inverse = np.unique(chosen, return_inverse=True)
             return vote(frames, vertices[unique])[inverse]
 
-        yield row(f"TSDF, {voxel_size} m, band {band:g}, {least} views", vertices, faces, voted)
+        yield row(f"TSDF, {voxel_size} m, band {band:g}", vertices, faces, voted)
 
 
 if __name__ == "__main__":

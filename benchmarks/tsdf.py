@@ -19,9 +19,6 @@ def fuse(
     return grid
 
 
-def triangles(
-    grid: o3d.t.geometry.VoxelBlockGrid, frames: int = 1
-) -> tuple[np.ndarray, np.ndarray]:
-    """The surface that at least so many frames saw."""
-    mesh = grid.extract_triangle_mesh(weight_threshold=frames - 0.5)
+def triangles(grid: o3d.t.geometry.VoxelBlockGrid) -> tuple[np.ndarray, np.ndarray]:
+    mesh = grid.extract_triangle_mesh(weight_threshold=0.5)
     return mesh.vertex.positions.numpy(), mesh.triangle.indices.numpy()

@@ -13,6 +13,7 @@ _FEATURES = 2000
 _LOOP_ERROR = 1.0  # pixels by which a feature may miss its start after all four images
 _STATIC_ERROR = 3.0  # pixels by which it must miss the place where it would be if it stood still
 _LEAST_DISPARITY = 8.0  # pixels; further away, a velocity is mostly noise
+_FASTEST = 55.0  # m/s; a wrong disparity beside an outline looks faster
 _NEIGHBOURS, _REACH, _AGREEMENT = 3, 2.0, 0.5  # so many within so many metres must move alike
 
 
@@ -36,6 +37,7 @@ def stereo_flow(
     second_from_first = np.linalg.inv(second) @ first
     if_static = start @ second_from_first[:3, :3].T + second_from_first[:3, 3]
     moving = np.linalg.norm(camera.project(if_static) - seen_after, axis=1) > _STATIC_ERROR
+    moving &= np.linalg.norm(end - if_static, axis=1) < _FASTEST * seconds
     turn = second[:3, :3].T
     points, velocities = end[moving] @ turn + second[:3, 3], (end - if_static)[moving] @ turn
     return _coherent(points, velocities / seconds)
