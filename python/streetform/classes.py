@@ -3,54 +3,42 @@
 from __future__ import annotations
 
 import colorsys
-import dataclasses
 import re
 from collections import Counter
 from collections.abc import Iterable
 from itertools import combinations
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import (
     AliasChoices,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
-    StrictFloat,
     field_validator,
     model_validator,
 )
 
-from streetform.default_prior import DEFAULT_SHAPES, Kind
+from streetform.default_prior import DEFAULT_SHAPES, Kind, shapes_by_kind
 from streetform.errors import InputError
-from streetform.prior import MAX_LABELS, Cap, Isotropic, Polytope, Segment, Shape, SurfacePrior
+from streetform.prior import MAX_LABELS, Shape, SurfacePrior
+from streetform.prior_file import Frozen, PriorFile, Surface
 from streetform.toml_file import read_toml
 from streetform.validation import as_path
 
 FREE = "free"
 
 _BUILT_IN = Path(__file__).parent / "class_sets"
-_SHAPES: dict[str, type[Shape]] = {
-    "isotropic": Isotropic,
-    "segment": Segment,
-    "cap": Cap,
-    "polytope": Polytope,
-}
 
+_Pairs = dict[tuple[str, str], Shape]
 _FROM_NUMPY = BeforeValidator(lambda value: int(value) if isinstance(value, np.integer) else value)
 _ClassId = Annotated[int, Field(strict=True, ge=0, lt=2**31), _FROM_NUMPY]
 _RoleId = Annotated[int, Field(strict=True), _FROM_NUMPY]
 _Channel = Annotated[int, Field(strict=True, ge=0, le=255), _FROM_NUMPY]
 
 
-class _Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class SolidClass(_Frozen):
+class SolidClass(Frozen):
     """One label of the model. All of `ids` map to it, and it comes back as the first."""
 
     name: str = Field(min_length=1)
@@ -68,31 +56,7 @@ class SolidClass(_Frozen):
         raise InputError(f'must be "#rrggbb" or [red, green, blue], not {color!r}')
 
 
-class Surface(_Frozen):
-    """The shape for one pair of classes; `between` is (below, above)."""
-
-    between: tuple[str, ...] = Field(min_length=2, max_length=2)
-    shape: Literal["isotropic", "segment", "cap", "polytope"]
-    cost: StrictFloat
-    half_length: StrictFloat | None = None
-    radius: StrictFloat | None = None
-    height: StrictFloat | None = None
-    vertices: tuple[tuple[StrictFloat, ...], ...] | None = None
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        self.wulff_shape()
-        return self
-
-    def wulff_shape(self) -> Shape:
-        given = self.model_dump(exclude={"between", "shape"}, exclude_none=True)
-        needed = [field.name for field in dataclasses.fields(_SHAPES[self.shape])]
-        if set(given) != set(needed):
-            raise InputError(f"the shape {self.shape!r} takes {needed}, but has {list(given)}")
-        return _SHAPES[self.shape](**given)
-
-
-class ClassSet(_Frozen):
+class ClassSet(Frozen):
     """Gives each input id a class or a role.
 
     Label 0 is free space and label i is `classes[i - 1]`. A `sky` ray is free all along, a
@@ -134,19 +98,26 @@ class ClassSet(_Frozen):
         solids = [solid.color or _palette(index) for index, solid in enumerate(self.classes)]
         return np.array([(255, 255, 255), *solids], np.uint8)
 
-    def prior(self) -> SurfacePrior:
-        """The default shape for each pair's kinds, except where `surface` gives another."""
+    def prior(self, file: PriorFile | None = None) -> SurfacePrior:
+        """The default shape for each pair's kinds, unless `surface`, or `file`, has another."""
+        prior = _override(SurfacePrior(self.names, self._by_kind(DEFAULT_SHAPES)), self.surface)
+        if file is None:
+            return prior
+        _refuse_repeats(
+            "kind_surface between", [tuple(sorted(e.between)) for e in file.kind_surface]
+        )
+        pairs = self._by_kind(shapes_by_kind(file))
+        return _override(_replace(prior, pairs), file.surface)
+
+    def _by_kind(self, shapes: _Pairs) -> _Pairs:
         kinds = {FREE: FREE} | {solid.name: solid.kind for solid in self.classes}
         pairs = {}
         for below, above in combinations(self.names, 2):
-            if (kinds[below], kinds[above]) not in DEFAULT_SHAPES:
+            if (kinds[below], kinds[above]) not in shapes:
                 below, above = above, below
-            pairs[below, above] = DEFAULT_SHAPES[kinds[below], kinds[above]]
-        return _override(SurfacePrior(self.names, pairs), self.surface)
-
-
-class _PriorFile(_Frozen):
-    surface: tuple[Surface, ...]
+            if shape := shapes.get((kinds[below], kinds[above])):
+                pairs[below, above] = shape
+        return pairs
 
 
 def load_classes(name_or_path: str | Path | ClassSet) -> ClassSet:
@@ -165,23 +136,22 @@ def load_classes(name_or_path: str | Path | ClassSet) -> ClassSet:
 
 
 def load_prior(path: str | Path, classes: str | Path | ClassSet) -> SurfacePrior:
-    """The prior of `classes`, with the pairs that a TOML file of `[[surface]]` entries replaces."""
-    prior = load_classes(classes).prior()
-    surfaces = read_toml(as_path(path, "a prior's file"), _PriorFile).surface
+    """The prior of `classes`, with the pairs that a TOML file replaces, by name or by kind."""
+    class_set, file = load_classes(classes), read_toml(as_path(path, "a prior's file"), PriorFile)
     try:
-        return _override(prior, surfaces)
+        return class_set.prior(file)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
 
 def _override(prior: SurfacePrior, surfaces: tuple[Surface, ...]) -> SurfacePrior:
     _refuse_repeats("surface between", [tuple(sorted(entry.between)) for entry in surfaces])
-    pairs = dict(prior.pairs)
-    for entry in surfaces:
-        below, above = entry.between
-        pairs.pop((above, below), None)
-        pairs[below, above] = entry.wulff_shape()
-    return SurfacePrior(prior.labels, pairs)
+    return _replace(prior, {(e.between[0], e.between[1]): e.wulff_shape() for e in surfaces})
+
+
+def _replace(prior: SurfacePrior, pairs: _Pairs) -> SurfacePrior:
+    kept = {pair: shape for pair, shape in prior.pairs.items() if pair[::-1] not in pairs}
+    return SurfacePrior(prior.labels, kept | pairs)
 
 
 def _refuse_repeats(what: str, values: Iterable[object]) -> None:

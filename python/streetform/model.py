@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from streetform import _core
-from streetform.classes import ClassSet, Surface
+from streetform.classes import ClassSet
 from streetform.errors import InputError
 from streetform.mesh import Mesh
 from streetform.prior import SurfacePrior
+from streetform.prior_file import Surface
 from streetform.progress import Progress, require_callback, silent
 from streetform.settings import Settings
 from streetform.summary import Summary
@@ -162,7 +163,5 @@ def load(path: str | Path) -> Model:
 
 def _surfaces(prior: SurfacePrior) -> list[dict[str, object]]:
     """Every pair of a prior, in the form of a class set's `[[surface]]` entries."""
-    return [
-        {"between": pair, "shape": type(shape).__name__.lower(), **asdict(shape)}
-        for pair, shape in prior.all_pairs().items()
-    ]
+    entries = (Surface.of(pair, shape) for pair, shape in prior.all_pairs().items())
+    return [entry.model_dump(exclude_none=True) for entry in entries]

@@ -1,0 +1,1 @@
+"""Learns what surfaces cost from the normals of labelled models."""
