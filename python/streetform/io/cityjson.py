@@ -20,7 +20,7 @@ Json = dict[str, Any]
 
 _KINDS = {
     **dict.fromkeys(("Building", "BuildingPart", "BuildingInstallation"), "structure"),
-    **dict.fromkeys(("Road", "Railway", "TransportSquare", "LandUse", "TINRelief"), "ground"),
+    **dict.fromkeys(("Road", "Railway", "TransportSquare", "TINRelief"), "ground"),
     **dict.fromkeys(("SolitaryVegetationObject", "PlantCover"), "vegetation"),
     "CityFurniture": "object",
 }

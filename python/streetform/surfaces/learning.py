@@ -24,7 +24,7 @@ from streetform.validation import as_path, validated
 
 Source = str | PathLike[str] | Mesh | Model
 
-# Fitted on simulated drives by benchmarks/surface_priors.py.
+# From benchmarks/surface_priors.py. A higher floor suits simulated drives, but not real ones.
 SCALE = 0.1
 FLOOR = 0.15
 
@@ -150,7 +150,7 @@ def _gather(
             found = file_areas(source, classes, up)
         if not (parts := [(pair, area) for pair, area in found if area.any()]):
             raise InputError(
-                f"{source}: has no surface of a known class. CityJSON needs buildings, roads, land "
+                f"{source}: has no surface of a known class. CityJSON needs buildings, roads, terrain "
                 f"or plants; a mesh needs the ids of the classes {', '.join(classes.names[1:])}"
             )
         for pair, area in parts:
