@@ -157,6 +157,7 @@ def test_the_documented_command_gives_the_built_in_prior(shared_data, tmp_path):
     )
     assert found["credit"] == shipped["credit"]
     for entry, wanted in zip(found["kind_surface"], shipped["kind_surface"], strict=True):
-        assert entry.pop("between") == wanted.pop("between")
+        for key in ("between", "shape"):
+            assert entry.pop(key) == wanted.pop(key)
         assert entry == pytest.approx(wanted, rel=0.01)
     assert np.asarray(Image.open(tmp_path / "prior.normals.png")).std() > 10

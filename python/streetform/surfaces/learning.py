@@ -150,8 +150,8 @@ def _gather(
             found = file_areas(source, classes, up)
         if not (parts := [(pair, area) for pair, area in found if area.any()]):
             raise InputError(
-                f"{source}: has no surface of a known class. CityJSON needs buildings, roads, terrain "
-                f"or plants; a mesh needs the ids of the classes {', '.join(classes.names[1:])}"
+                f"{source}: has no surface of a known class. CityJSON needs buildings, roads, "
+                f"terrain or plants; a mesh needs the ids of {', '.join(classes.names[1:])}"
             )
         for pair, area in parts:
             if _reversed(pair) in areas:
