@@ -51,6 +51,10 @@ def test_a_cap_comes_back_either_way_up(radius, height, flipped):
     assert fit.flipped == flipped
 
 
+def test_a_cap_does_not_swell_into_a_ball():
+    assert fit_plain(drawn(cap(14, 12))).log_z > -2
+
+
 def test_a_polytope_comes_back():
     vertices = tower(10, 12, np.radians(55), 8)
     psi = (SPHERE @ vertices.T).max(axis=1)

@@ -14,6 +14,7 @@ from streetform.surfaces.tilts import SOLID_ANGLES, TILTS, Floats, directions, j
 # psi is in nats here.
 LARGEST = 15.0
 """The bound on a shape's lengths. Without it, a pair with no steep surface has no best fit."""
+_HIGHEST_CAP = 3.0  # A higher one is mostly a ball, and would raise every other pair's cost.
 _PSEUDO_AREA = 0.002  # The share of the area that is spread evenly over all directions.
 # What a shape must add to the mean log-likelihood. Neighbouring normals are far from independent,
 # so these do not shrink with the amount of data. A polytope also has to pay for a slower solver.
@@ -65,7 +66,7 @@ def tower(radius: float, top: float, slope: float, depth: float) -> Floats:
 
 _SEGMENT = _Family(lambda p, size: Segment(0, size * p[0]), [(0, LARGEST)], _PER_PARAMETER)
 _CAP = _Family(
-    lambda p, size: Cap(0, size * p[0], size * p[0] * p[1]),
+    lambda p, size: Cap(0, size * p[0], size * min(p[0], _HIGHEST_CAP) * p[1]),
     [(0.1, LARGEST), (0.01, 1)],
     2 * _PER_PARAMETER,
 )
