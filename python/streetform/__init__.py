@@ -43,6 +43,8 @@ if TYPE_CHECKING:
     from streetform.sampling.mixture import DirichletProcessMixture as DirichletProcessMixture
     from streetform.sampling.mixture import StudentMixture as StudentMixture
     from streetform.simulation.drive import simulate_drive as simulate_drive
+    from streetform.surfaces.learning import LearnedSurfaces as LearnedSurfaces
+    from streetform.surfaces.learning import learn_surface_prior as learn_surface_prior
     from streetform.volume.reconstruct import reconstruct as reconstruct
     from streetform.volume.solver import GapWarning as GapWarning
     from streetform.volume.solver import Solution as Solution
@@ -73,6 +75,7 @@ _EXPORTS = {
     "motion": ["Motion"],
     "perception.stereo": ["StereoCamera"],
     "perception.scene_flow": ["stereo_flow"],
+    "surfaces.learning": ["LearnedSurfaces", "learn_surface_prior"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 _SUBMODULES = {"sampling": "sampling", "simplex": "sampling.simplex"}

@@ -7,6 +7,7 @@ from streetform.cli.demo import demo
 from streetform.cli.junction import junction
 from streetform.cli.learn import junction_prior
 from streetform.cli.learn_classifier import classifier
+from streetform.cli.learn_surface import surface_prior
 from streetform.cli.reconstruct import reconstruct
 from streetform.errors import InputError
 
@@ -24,6 +25,7 @@ app.command()(classify)
 learn = typer.Typer(
     help="Learn a prior or a classifier.", no_args_is_help=True, rich_markup_mode=None
 )
+learn.command()(surface_prior)
 learn.command()(junction_prior)
 learn.command()(classifier)
 app.add_typer(learn, name="learn")
