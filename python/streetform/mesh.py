@@ -31,6 +31,8 @@ class Mesh:
     """(V, 3) RGB."""
     image_colors: NDArray[np.uint8] | None
     """(V, 3) RGB; the class colour where no image saw the vertex. None without any image."""
+    crs: str | None = None
+    """The world's coordinate reference system, if it is known."""
 
     def save(self, path: str | Path) -> None:
         """Write a binary PLY file, atomically."""

@@ -75,6 +75,7 @@ class Model:
             observed.view(np.bool_),
             palette.take(labels, axis=0),
             colors if colored else None,
+            self.settings.crs,
         )
 
     def query(self, points: ArrayLike) -> Voxels:

@@ -17,6 +17,8 @@ class Settings(BaseModel):
     """The side of a voxel, in metres. Every other length follows from it."""
     up: tuple[FiniteFloat, FiniteFloat, FiniteFloat]
     """The direction opposite to gravity, in the world's frame."""
+    crs: str | None = None
+    """The world's coordinate reference system, in a form that pyproj reads."""
 
     @field_validator("up", mode="before")
     @classmethod

@@ -13,6 +13,8 @@ from streetform.classes import load_classes
 from streetform.errors import InputError
 from streetform.frames import LidarScan
 from streetform.io.kitti_sequence import KittiSequence
+from streetform.io.kitti_stereo import read_kitti_stereo
+from streetform.io.options import ReadOptions
 from streetform.io.source import IMAGE_SUFFIXES, FrameSource, list_folder
 
 if TYPE_CHECKING:
@@ -22,9 +24,15 @@ _POINT = np.dtype([("xyz", "<f4", 3), ("intensity", "<f4")])
 _LABEL = np.dtype([("id", "<u2"), ("instance", "<u2")])
 
 
-def read_kitti(folder: Path, classifier: Classifier | None = None) -> FrameSource:
+def read_kitti(
+    folder: Path, options: ReadOptions, classifier: Classifier | None = None
+) -> FrameSource:
     """With a classifier, the scans are labelled from image_2, and no label file is read."""
+    if options.stereo:
+        return read_kitti_stereo(folder)
     sequence = KittiSequence(folder)
+    if "velodyne" not in sequence.entries:
+        raise InputError(f"{folder}: has stereo pairs but no scans; add --stereo")
     labelled = "labels" in sequence.entries and classifier is None
     label_files = list_folder(sequence.entries["labels"]) if labelled else {}
     loaders = {}
@@ -36,7 +44,7 @@ def read_kitti(folder: Path, classifier: Classifier | None = None) -> FrameSourc
         loaders[index] = partial(_read_scan, scan, labels, pose, sequence.time(index))
     if classifier is None:
         classes = load_classes("semantickitti" if labelled else "free-solid")
-        return FrameSource(list(loaders.values()), classes)
+        return FrameSource(list(loaders.values()), classes, "z")
 
     from streetform.perception.classified import classified_scan
 
@@ -49,7 +57,7 @@ def read_kitti(folder: Path, classifier: Classifier | None = None) -> FrameSourc
         partial(classified_scan, load, classifier, images[index], projection)
         for index, load in loaders.items()
     ]
-    return FrameSource(painters, classifier.classes)
+    return FrameSource(painters, classifier.classes, "z")
 
 
 def _check_sizes(scan: Path, labels: Path | None) -> None:

@@ -59,7 +59,7 @@ def read_kitti_stereo(folder: Path) -> FrameSource:
         partial(_read_pair, camera, pair, before)
         for pair, before in zip(pairs, [None, *pairs], strict=False)
     ]
-    return FrameSource(loaders, load_classes("free-solid"), None if sequence.has_lidar else "-y")
+    return FrameSource(loaders, load_classes("free-solid"), "z" if sequence.has_lidar else "-y")
 
 
 def _read_pair(camera: StereoCamera, pair: _Pair, before: _Pair | None) -> DepthFrame:

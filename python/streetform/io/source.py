@@ -4,9 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 from streetform.classes import ClassSet
 from streetform.errors import InputError
 from streetform.frames import Frame
+from streetform.io.conventions import Convention
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm")
 
@@ -19,7 +23,17 @@ class FrameSource:
     classes: ClassSet | None
     """What the labels mean; None if there are labels and the layout does not say."""
     up: str | None = None
-    """The world's up axis, where the layout fixes one other than z."""
+    """The world's up axis, where the layout fixes it."""
+    crs: str | None = None
+    """The world's coordinate reference system, in a form that pyproj reads."""
+    convention: Convention | None = None
+    """How the pose file was read; None if the format leaves no choice."""
+    poses: NDArray[np.float64] | None = field(default=None, repr=False)
+    """(N, 4, 4): each frame's pose, where that is known without loading it."""
+    notes: tuple[str, ...] = ()
+    """A sentence on each thing that the reader left out, with its count."""
+    reread: Callable[..., "FrameSource"] | None = field(default=None, repr=False)
+    """Reads the same input again, with some options changed."""
 
     def __len__(self) -> int:
         return len(self.loaders)

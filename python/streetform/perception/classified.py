@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,26 @@ from numpy.typing import NDArray
 from streetform.errors import InputError
 from streetform.frames import DepthFrame, Frame, LidarScan, nearest_pixels
 from streetform.io.images import read_colors
+from streetform.io.kitti import read_kitti
+from streetform.io.options import InputLayout, ReadOptions
+from streetform.io.scan_layouts import KITTI
+from streetform.io.source import FrameSource
 from streetform.perception.classifier import Classifier
 
 _TRUSTED = 0.02  # confidence
 _GLARE = 240  # in all three channels
+
+
+def classified_source(
+    path: Path, layout: InputLayout, options: ReadOptions, classifier: Classifier | str | Path
+) -> FrameSource:
+    if not isinstance(classifier, Classifier):
+        classifier = Classifier.load(classifier)
+    if layout is KITTI and not options.stereo:
+        return read_kitti(path, options, classifier)
+    source = layout.read(path, options)
+    loaders = [partial(classified_frame, load, classifier) for load in source.loaders]
+    return replace(source, loaders=loaders, classes=classifier.classes)
 
 
 def classified_frame(load: Callable[[], Frame], classifier: Classifier) -> DepthFrame:

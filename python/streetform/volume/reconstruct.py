@@ -49,6 +49,7 @@ def reconstruct(
     classes: ClassSet | str | Path | None = None,
     prior: SurfacePrior | str | Path | None = None,
     up: str | Sequence[float] | None = None,
+    crs: str | None = None,
     progress: Progress = silent,
 ) -> Model:
     """Build a labelled model. `frames` is read once, one frame at a time.
@@ -59,7 +60,9 @@ def reconstruct(
     """
     if up is None:
         up = getattr(frames, "up", None) or defaults.UP
-    settings = validated(Settings, voxel_size=voxel_size, up=up)
+    settings = validated(
+        Settings, voxel_size=voxel_size, up=up, crs=crs or getattr(frames, "crs", None)
+    )
     require_callback(progress)
     if isinstance(frames, str | Path | DepthFrame | LidarScan) or not isinstance(frames, Iterable):
         raise InputError("frames must be an iterable of frames, such as read_frames(path) gives")

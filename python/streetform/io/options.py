@@ -1,0 +1,56 @@
+"""What a user may tell a reader that the files do not."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
+
+from streetform.classes import ClassSet
+from streetform.io.source import FrameSource
+
+
+class ReadOptions(BaseModel):
+    """Each field is also a flag of the command line."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    classes: ClassSet | None = None
+    """What the labels mean. Its colours decode RGB label images."""
+    pose_convention: str | None = None
+    """Names from `conventions.NAMES`, separated by commas, where the file is not as its layout."""
+    poses: Path | None = None
+    """The pose file, if it is not found beside the frames."""
+    extrinsics: Path | None = None
+    """A file with the sensor's pose in the frame that the poses describe."""
+    max_gap: FiniteFloat = Field(default=0.25, gt=0)
+    """The longest time between two poses that is interpolated over, in seconds."""
+    depth_scale: FiniteFloat | None = Field(default=None, gt=0)
+    """The depth images' units per metre."""
+    ray_depth: bool = False
+    """Depth is the distance along the ray, not along z."""
+    scale: FiniteFloat | None = Field(default=None, gt=0)
+    """Metres per unit, for a model whose poses and depths have an arbitrary scale."""
+    intrinsics: Path | None = None
+    """A file with the depth camera's matrix, if the layout has none."""
+    topic: str | None = None
+    """A bag's topic of point clouds."""
+    pose_topic: str | None = None
+    """A bag's topic of poses."""
+    label_field: str | None = None
+    """The property of a point that holds its class id."""
+    stereo: bool = False
+    """Take depth from a KITTI sequence's image pairs."""
+
+
+@dataclass(frozen=True)
+class InputLayout:
+    """One way of laying frames out on disk."""
+
+    name: str
+    """With the files that mark it, for the error that lists all layouts."""
+    recognises: Callable[[Path, Mapping[str, Path]], bool]
+    """From the path and its `list_folder` entries, which are empty for a file."""
+    read: Callable[[Path, ReadOptions], FrameSource]
+    options: frozenset[str]
+    """The fields of `ReadOptions` that it obeys, beside `classes`. Any other is refused."""
