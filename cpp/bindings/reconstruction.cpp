@@ -58,7 +58,8 @@ py::tuple label(const Evidence& evidence, const Region& region, const PriorArray
   return py::make_tuple(to_array<int32_t>(std::move(result.bricks), 3),
                         to_array<uint8_t>(std::move(result.labels), kVoxels),
                         to_array<uint8_t>(std::move(result.shares), kVoxels),
-                        to_array<uint8_t>(std::move(result.observed), kVoxels));
+                        to_array<uint8_t>(std::move(result.observed), kVoxels),
+                        to_array<double>(std::move(result.convergence), 2));
 }
 
 py::tuple surface(const Grid& grid, const Array<uint8_t>& labels, const Array<uint8_t>& shares,

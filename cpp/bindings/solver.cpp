@@ -83,6 +83,7 @@ void bind_solver(py::module_& module) {
       .def_readonly("lower_bound", &BoxSolution::lower_bound)
       .def_readonly("floor", &BoxSolution::floor)
       .def_readonly("steps", &BoxSolution::steps)
+      .def_readonly("convergence", &BoxSolution::convergence)
       .def_readonly("bytes_to_certify", &BoxSolution::bytes_to_certify)
       .def_property_readonly("stop",
                              [](const BoxSolution& self) {

@@ -13,7 +13,7 @@ Labelling label_region(const Evidence& evidence, const Region& region, const Pri
   const Solution solution =
       solve(grid, data_term(evidence, region, grid), prior, kTolerance, std::nullopt);
   const std::vector<uint8_t> zeros(size_t(grid.size()) * kVoxels);
-  Labelling result{grid.coords(), zeros, zeros, zeros};
+  Labelling result{grid.coords(), zeros, zeros, zeros, solution.convergence};
   parallel_for(grid.size(), 256, [&](int brick) {
     // Free space against all solids first: a voxel split between two solids is still solid.
     uint8_t solid[kVoxels];

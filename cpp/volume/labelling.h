@@ -15,6 +15,7 @@ struct Labelling {
   std::vector<uint8_t> labels;
   std::vector<uint8_t> shares;    // the label's share of the voxel, out of 255
   std::vector<uint8_t> observed;  // 1 where a ray crossed the voxel or ended in it
+  std::vector<std::array<double, 2>> convergence;
 };
 
 Labelling label_region(const Evidence& evidence, const Region& region, const Prior& prior);

@@ -42,10 +42,11 @@ void settle(Level& level, Solution& solution, double tolerance, int depth) {
   const float ramp = depth == 0 ? 60 : 1000;
   History energies;
   double least = INFINITY;
-  solution.lower_bound = 0;
+  solution.lower_bound = 0, solution.convergence.clear();
   for (solution.steps = kRound;; solution.steps += kRound) {
     level.iterate(kRound, std::min(1 + solution.steps / ramp, kHighestBalance), kCalm);
     energies.add(solution.steps, solution.energy = level.energy());
+    solution.convergence.push_back({double(solution.steps), solution.energy});
     least = std::min(least, solution.energy);
     const bool settled = energies.highest_since_half() - least <= tolerance * solution.energy;
     solution.stop = settled ? Stop::kSettled : Stop::kUnsettled;
@@ -67,6 +68,7 @@ Stop close_gap(Level& level, Solution& solution, double gap, int most_steps) {
     level.iterate(round, kBalance, 0);
     steps += round, solution.steps += round;
     solution.energy = level.energy();
+    solution.convergence.push_back({double(solution.steps), solution.energy});
     solution.lower_bound = std::max(solution.lower_bound, (1 - kRounding) * level.lower_bound());
     const double left = solution.energy - solution.lower_bound;
     if (left <= gap * solution.energy) return Stop::kCertified;

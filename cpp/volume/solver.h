@@ -28,6 +28,7 @@ struct Solution {
   double energy, lower_bound;
   int steps;  // at full resolution
   Stop stop;
+  std::vector<std::array<double, 2>> convergence;  // steps and energy, at full resolution
 };
 
 // Stops when the energy is likely to be within the share `tolerance` of the minimum.

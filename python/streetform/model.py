@@ -50,6 +50,8 @@ class Model:
     summary: Summary
     volume: Volume
     motion: Motion = field(default_factory=Motion)
+    convergence: NDArray[np.float64] = field(default_factory=lambda: np.empty((0, 2)))
+    """(N, 2): the solver's energy after so many steps at full resolution."""
 
     def mesh(self, only: str | None = None, *, progress: Progress = silent) -> Mesh:
         """The surface between free space and all solids; or the closed surface of one class."""
@@ -120,6 +122,7 @@ class Model:
             "classes": self.classes.model_dump(mode="json"),
             "prior": _surfaces(self.prior),
             "summary": self.summary.model_dump(mode="json"),
+            "convergence": self.convergence.tolist(),
         }
         write_store(as_path(path), description, vars(self.volume) | vars(self.motion))
 
@@ -163,6 +166,7 @@ def load(path: str | Path) -> Model:
             Summary.model_validate(description["summary"]),
             volume,
             motion,
+            np.array(description.get("convergence", ()), np.float64).reshape(-1, 2),
         )
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path}: is damaged: {error}") from error

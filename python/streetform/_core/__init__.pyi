@@ -27,6 +27,7 @@ class Solution:
     lower_bound: float
     floor: float
     steps: int
+    convergence: list[list[float]]
     bytes_to_certify: float
     stop: Literal["settled", "unsettled", "certified", "stalled", "memory"]
     def indicator(self) -> _Floats: ...
@@ -54,7 +55,7 @@ class Evidence:
     def region(self) -> Region: ...
     def label(
         self, region: Region, table: _Prior, watch: _Watch, /
-    ) -> tuple[_Ints, _Bytes, _Bytes, _Bytes]: ...
+    ) -> tuple[_Ints, _Bytes, _Bytes, _Bytes, NDArray[np.float64]]: ...
 
 @final
 class Grid:

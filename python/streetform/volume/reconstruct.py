@@ -81,9 +81,11 @@ def reconstruct(
     region = evidence.region()
     _require_memory(region.voxels * _BYTES_PER_VOXEL, available_bytes(), settings)
     progress("solving", None)
-    solved = evidence.label(region, cost_table(surface_prior), partial(progress, "solving"))
-    volume = Volume(*solved, *evidence.measurements())
-    return Model(settings, class_set, surface_prior, summary, volume, motion)
+    bricks, labels, shares, observed, convergence = evidence.label(
+        region, cost_table(surface_prior), partial(progress, "solving")
+    )
+    volume = Volume(bricks, labels, shares, observed, *evidence.measurements())
+    return Model(settings, class_set, surface_prior, summary, volume, motion, convergence)
 
 
 def _checked(frames: Iterable[Frame], labels_known: bool) -> Iterator[Frame]:

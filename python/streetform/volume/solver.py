@@ -48,6 +48,8 @@ class Solution:
         """(energy - lower_bound) / (energy - the sum of each voxel's cheapest cost)."""
         self.steps = core.steps
         """Primal-dual steps at full resolution."""
+        self.convergence = np.reshape(core.convergence, (-1, 2)) + np.array([0, core.floor])
+        """(N, 2): the energy after so many of those steps."""
         self.certified = core.stop == "certified"
         """Whether a gap was asked for and reached."""
         self.message = {
