@@ -1,6 +1,10 @@
 // The private module streetform._core.
 #include <pthread.h>
 
+#if __has_include(<malloc.h>)
+#include <malloc.h>
+#endif
+
 #include "bindings/common.h"
 #include "volume/kernels/kernels.h"
 
@@ -17,6 +21,16 @@ PYBIND11_MODULE(_core, module) {
   // A forked child would wait for ever on OpenMP threads that it does not have.
   pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
 
+  module.def("threads", omp_get_max_threads);
+  module.def("set_threads", omp_set_num_threads, "For work that is started on this thread.");
+  module.def(
+      "trim_memory",
+      [] {
+#if defined(__GLIBC__)
+        malloc_trim(0);  // one thread's freed memory is otherwise of no use to the others
+#endif
+      },
+      pybind11::call_guard<pybind11::gil_scoped_release>());
   module.def("instruction_set", [] { return streetform::kernels().name; });
   streetform::bind_solver(module);
   streetform::bind_reconstruction(module);

@@ -16,6 +16,10 @@ Array<T> to_array(std::vector<Element>&& values, py::ssize_t width) {
   return Array<T>(shape, reinterpret_cast<const T*>(owned->data()), owner);
 }
 
+using Corners = std::array<int, 4>;  // a window's low x and y, then its high ones
+
+Window window_of(const Corners& c) { return {{c[0], c[1]}, {c[2], c[3]}}; }
+
 py::dict add(Evidence& evidence, const Array<float>& points, const Array<uint8_t>& labels,
              const std::optional<Array<float>>& support,
              const std::optional<Array<uint8_t>>& colors,
@@ -40,15 +44,43 @@ py::dict add(Evidence& evidence, const Array<float>& points, const Array<uint8_t
                   "moving"_a = tally.moving, "sky"_a = tally.sky, "used"_a = tally.used);
 }
 
-py::tuple measurement_arrays(const Evidence& evidence) {
+void merge(Evidence& evidence, const Array<int32_t>& voxels, const Array<float>& values,
+           const Array<int32_t>& bricks, const Array<uint16_t>& passes) {
+  require_shape(values, {voxels.shape(0), -1});
+  require_shape(passes, {bricks.shape(0), -1});
+  const auto where = rows_of<Coord>(voxels), crossed = rows_of<Coord>(bricks);
+  const auto what = rows_of<Measurement>(values);
+  const auto counts = rows_of<FreeSpace::Counts>(passes);
+  released(py::none(), [&] {
+    for (size_t i = 0; i < where.size(); ++i) evidence.add(where[i], what[i]);
+    for (size_t i = 0; i < crossed.size(); ++i) evidence.add(crossed[i], counts[i]);
+  });
+}
+
+py::tuple evidence_arrays(const Evidence& evidence) {
   std::vector<Coord> voxels;
   std::vector<Measurement> values;
-  voxels.reserve(evidence.measurements().size()), values.reserve(voxels.capacity());
-  evidence.measurements().for_each([&](const Coord& voxel, const Measurement& value) {
-    voxels.push_back(voxel), values.push_back(value);
+  std::vector<Coord> bricks = evidence.free_space().bricks();
+  std::vector<FreeSpace::Counts> passes;
+  released(py::none(), [&] {
+    voxels.reserve(evidence.measurements().size()), values.reserve(voxels.capacity());
+    evidence.measurements().for_each([&](const Coord& voxel, const Measurement& value) {
+      voxels.push_back(voxel), values.push_back(value);
+    });
+    // The order in which they were first crossed depends on the thread count.
+    std::ranges::sort(bricks, [](const Coord& a, const Coord& b) { return lexicographic(a, b); });
+    passes.reserve(bricks.size());
+    for (const Coord& brick : bricks) passes.push_back(*evidence.free_space().find(brick));
   });
   return py::make_tuple(to_array<int32_t>(std::move(voxels), 3),
-                        to_array<float>(std::move(values), kMeasurementFloats));
+                        to_array<float>(std::move(values), kMeasurementFloats),
+                        to_array<int32_t>(std::move(bricks), 3),
+                        to_array<uint16_t>(std::move(passes), kVoxels));
+}
+
+double energy(const Evidence& evidence, const Region& region, const PriorArrays& table,
+              const Array<uint8_t>& labels) {
+  return energy_of(evidence, region, to_prior(table), {labels.data(), size_t(labels.size())});
 }
 
 py::tuple label(const Evidence& evidence, const Region& region, const PriorArrays& table,
@@ -64,7 +96,7 @@ py::tuple label(const Evidence& evidence, const Region& region, const PriorArray
 
 py::tuple surface(const Grid& grid, const Array<uint8_t>& labels, const Array<uint8_t>& shares,
                   const Array<int32_t>& voxels, const Array<float>& values,
-                  const Array<uint8_t>& colors, std::optional<int> only,
+                  const Array<uint8_t>& colors, std::optional<int> only, const Corners& tile,
                   const py::object& progress) {
   const VolumeView volume{grid, labels.data(), shares.data()};
   require_shape(labels, {grid.size(), kVoxels});
@@ -76,13 +108,13 @@ py::tuple surface(const Grid& grid, const Array<uint8_t>& labels, const Array<ui
   Surface mesh = released(progress, [&] {
     Measurements measurements;
     for (size_t i = 0; i < where.size(); ++i) measurements.at(where[i]) = what[i];
-    return extract_surface(volume, measurements, palette, only);
+    return extract_surface(volume, measurements, palette, only, window_of(tile));
   });
   return py::make_tuple(
       to_array<double>(std::move(mesh.vertices), 3), to_array<int32_t>(std::move(mesh.faces), 3),
       to_array<uint8_t>(std::move(mesh.labels), 1), to_array<float>(std::move(mesh.confidence), 1),
       to_array<uint8_t>(std::move(mesh.observed), 1), to_array<uint8_t>(std::move(mesh.colors), 3),
-      mesh.has_images);
+      to_array<int32_t>(std::move(mesh.edges), 4), mesh.owned);
 }
 
 // Each voxel's place in the volume's flattened arrays, or -1.
@@ -107,17 +139,20 @@ Grid grid_of(const Array<int32_t>& bricks) {
 void bind_reconstruction(py::module_& module) {
   module.attr("LONGEST_RAY") = kLongestRay;
   module.attr("MEASUREMENT_FLOATS") = kMeasurementFloats;
-  py::class_<Region>(module, "Region").def_property_readonly("voxels", [](const Region& self) {
-    return kVoxels * self.brick_count();
+  py::class_<Region>(module, "Region").def("voxels", [](const Region& self, const Corners& within) {
+    return kVoxels * self.brick_count(window_of(within));
   });
   py::class_<Evidence>(module, "Evidence")
       .def(py::init<double>())
       .def_property_readonly("bytes", &Evidence::bytes)
       .def("add", add)
-      .def("measurements", measurement_arrays)
+      .def("merge", merge)
+      .def("arrays", evidence_arrays)
+      .def("energy", energy)
       .def("region",
-           [](const Evidence& self) {
-             return released(py::none(), [&] { return Region(self.measurements()); });
+           [](const Evidence& self, const Corners& window) {
+             return released(py::none(),
+                             [&] { return Region(self.measurements(), window_of(window)); });
            })
       .def("label", label);
   py::class_<Grid>(module, "Grid")

@@ -45,14 +45,11 @@ void add_point(Measurement& cell, const Vector3f& offset, const Rays& rays, int6
   }
 }
 
-void add_frame(Measurement& total, const Measurement& frame, const Vector3f& to_sensor) {
-  const float confidence = frame.points.weight / frame.frames;
-  total.frames += confidence;
-  total.points.add(frame.points, Vector3f::Zero(), 1);
-  total.view += confidence * to_sensor.normalized();
-  total.color += frame.color, total.colored += frame.colored;
-  frame.votes.for_each(
-      [&](int label, float weight) { total.votes.add(label, weight / frame.frames); });
+void add_frame(Measurement& total, Measurement frame, const Vector3f& to_sensor) {
+  const float count = frame.frames;
+  frame.frames = frame.points.weight / count;
+  frame.view = frame.frames * to_sensor.normalized();
+  total.add(frame, 1 / count);
 }
 
 }  // namespace

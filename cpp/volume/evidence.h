@@ -34,6 +34,12 @@ class Evidence {
 
   Tally add(const Rays& rays, const Eigen::Matrix4d& grid_from_sensor);
 
+  // Adds evidence that was gathered elsewhere.
+  void add(const Coord& voxel, const Measurement& measurement) {
+    measurements_.at(voxel).add(measurement);
+  }
+  void add(const Coord& brick, const FreeSpace::Counts& passes) { free_space_.add(brick, passes); }
+
   const Measurements& measurements() const { return measurements_; }
   const FreeSpace& free_space() const { return free_space_; }
   size_t bytes() const {

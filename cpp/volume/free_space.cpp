@@ -69,11 +69,21 @@ void FreeSpace::add(const Coord& base, const Vector3f& start, const std::vector<
     for (int brick = 0; brick < kVoxels; ++brick) {
       const Voxels voxels = crossed.block(index)[brick];
       if (!voxels) continue;
-      const size_t place = bricks_.add(kSide * crossed.index()[index] + offset_in_brick(brick));
-      Counts& counts = place < counts_.size() ? counts_[place] : counts_.emplace_back();
+      Counts& counts = at(kSide * crossed.index()[index] + offset_in_brick(brick));
       for_bits(voxels, [&](int voxel) { counts[voxel] += counts[voxel] < UINT16_MAX; });
     }
   }
+}
+
+void FreeSpace::add(const Coord& brick, const Counts& passes) {
+  Counts& counts = at(brick);
+  for (int voxel = 0; voxel < kVoxels; ++voxel)
+    counts[voxel] = std::min<int>(counts[voxel] + passes[voxel], UINT16_MAX);
+}
+
+FreeSpace::Counts& FreeSpace::at(const Coord& brick) {
+  const size_t place = bricks_.add(brick);
+  return place < counts_.size() ? counts_[place] : counts_.emplace_back();
 }
 
 }  // namespace streetform

@@ -18,6 +18,9 @@ class FreeSpace {
   void add(const Coord& base, const Vector3f& start, const std::vector<Vector3f>& ends,
            const std::vector<Coord>& spared);
 
+  void add(const Coord& brick, const Counts& passes);
+
+  const std::vector<Coord>& bricks() const { return bricks_.coords(); }
   // Null where no ray passed.
   const Counts* find(const Coord& brick) const {
     const int index = bricks_.find(brick);
@@ -27,6 +30,8 @@ class FreeSpace {
   size_t bytes() const { return counts_.size() * (sizeof(Counts) + 32); }
 
  private:
+  Counts& at(const Coord& brick);
+
   CoordIndex bricks_;
   std::deque<Counts> counts_;
 };

@@ -1,5 +1,8 @@
 #include "volume/labelling.h"
 
+#include <numeric>
+#include <stdexcept>
+
 #include "common/parallel.h"
 #include "volume/data_term.h"
 #include "volume/solver.h"
@@ -34,6 +37,37 @@ Labelling label_region(const Evidence& evidence, const Region& region, const Pri
     }
   });
   return result;
+}
+
+double energy_of(const Evidence& evidence, const Region& region, const Prior& prior,
+                 std::span<const uint8_t> labels) {
+  const Grid grid = region.grid();
+  if (labels.size() != size_t(grid.size()) * kVoxels || std::ranges::max(labels) >= prior.labels())
+    throw std::invalid_argument("the labels do not fit the region");
+  const SparseUnary unary = data_term(evidence, region, grid);
+  std::vector<double> parts(grid.size());
+  parallel_for(grid.size(), 64, [&](int64_t brick) {
+    BrickCosts costs;
+    unary.read(brick, costs);
+    parts[brick] = -costs.cheapest(prior.all()).sum();
+    for (int voxel = 0; voxel < kVoxels; ++voxel) {
+      const int own = labels[brick * kVoxels + voxel];
+      parts[brick] += costs[own][voxel];
+      int next[3];
+      for (int axis = 0; axis < 3; ++axis) {
+        const int64_t at =
+            grid.place(kSide * grid.coord(brick) + offset_in_brick(voxel) + unit(axis));
+        next[axis] = at < 0 ? own : labels[at];
+      }
+      for_bits((bit(next[0]) | bit(next[1]) | bit(next[2])) & ~bit(own), [&](int other) {
+        const float normal[3] = {1.f * (next[0] == other), 1.f * (next[1] == other),
+                                 1.f * (next[2] == other)};
+        parts[brick] +=
+            kernels().support(prior.table().pairs[own * prior.labels() + other], normal);
+      });
+    }
+  });
+  return std::accumulate(parts.begin(), parts.end(), 0.0);
 }
 
 }  // namespace streetform

@@ -1,6 +1,7 @@
 // The solved volume: a label for each voxel of the region.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "volume/evidence.h"
@@ -19,5 +20,10 @@ struct Labelling {
 };
 
 Labelling label_region(const Evidence& evidence, const Region& region, const Prior& prior);
+
+// The energy of whole labels on the region, counted from each voxel's cheapest cost. It judges a
+// labelling that was put together from tiles.
+double energy_of(const Evidence& evidence, const Region& region, const Prior& prior,
+                 std::span<const uint8_t> labels);
 
 }  // namespace streetform

@@ -88,6 +88,14 @@ struct Measurement {
   float colored = 0;  // the number of points summed in `color`
   Votes votes;
 
+  // Adds what other frames saw in the same voxel, with their votes multiplied by `scale`.
+  void add(const Measurement& other, float scale = 1) {
+    frames += other.frames, view += other.view;
+    points.add(other.points, Vector3f::Zero(), 1);
+    color += other.color, colored += other.colored;
+    other.votes.for_each([&](int label, float weight) { votes.add(label, scale * weight); });
+  }
+
   // Whether the sensors were clearly behind a surface with that normal.
   bool faces_away_from(const Vector3f& normal) const { return view.dot(normal) < -0.3f * frames; }
 };

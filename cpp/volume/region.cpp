@@ -21,7 +21,7 @@ void Region::Columns::cover(int x, int y, Span span) {
   own.low = std::min(own.low, span.low), own.high = std::max(own.high, span.high);
 }
 
-Region::Region(const Measurements& measurements) {
+Region::Region(const Measurements& measurements, const Window& window) {
   Columns measured;
   for (int index = 0; index < measurements.bricks().size(); ++index) {
     float upward = 0;
@@ -35,14 +35,16 @@ Region::Region(const Measurements& measurements) {
     const Coord& centre = measured.index[column];
     for (int x = -kReach; x <= kReach; ++x)
       for (int y = -kReach; y <= kReach; ++y)
-        if (x * x + y * y <= kReach * (kReach + 1))
+        if (x * x + y * y <= kReach * (kReach + 1) && window.holds_brick(centre + Coord(x, y, 0)))
           columns_.cover(centre.x() + x, centre.y() + y, measured.spans[column]);
   }
 }
 
-int64_t Region::brick_count() const {
+int64_t Region::brick_count(const Window& within) const {
   int64_t count = 0;
-  for (const Span& span : columns_.spans) count += span.high - span.low + 1;
+  for (int column = 0; column < columns_.index.size(); ++column)
+    if (within.holds_brick(columns_.index[column]))
+      count += columns_.spans[column].high - columns_.spans[column].low + 1;
   return count;
 }
 
@@ -54,7 +56,6 @@ bool Region::is_floor(const Coord& brick) const {
 Grid Region::grid() const {
   std::vector<Coord> columns = columns_.index.coords(), bricks;
   std::ranges::sort(columns, lexicographic);
-  bricks.reserve(brick_count());
   for (const Coord& column : columns) {
     const Span& span = columns_.spans[columns_.index.find(column)];
     for (int z = span.low; z <= span.high; ++z) bricks.emplace_back(column.x(), column.y(), z);

@@ -4,15 +4,16 @@
 #include <vector>
 
 #include "volume/measurement.h"
+#include "volume/window.h"
 
 namespace streetform {
 
 class Region {
  public:
-  explicit Region(const Measurements& measurements);
+  Region(const Measurements& measurements, const Window& window);
 
   // Known before anything is allocated for them.
-  int64_t brick_count() const;
+  int64_t brick_count(const Window& within) const;
   Grid grid() const;
   // Whether a brick is the lowest of its column, and the measurement that sets that depth was
   // seen from above. It is then likely to lie underground.

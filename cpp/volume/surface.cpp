@@ -45,10 +45,31 @@ struct Witnesses {
   }
 };
 
+Coord lower_voxel(const Crossing& crossing) { return crossing.inner.min(crossing.outer); }
+
+// Gives `surface` the tile's faces. Returns the boundary's vertex for each of the surface's.
+std::vector<int> cut_to(const Window& tile, const Boundary& boundary, Surface& surface) {
+  const auto lower = [&](int v) { return lower_voxel(boundary.vertices[v]); };
+  std::vector<int> kept, renumbered(boundary.vertices.size(), -1);
+  const auto keep = [&](int v) {
+    if (renumbered[v] < 0) renumbered[v] = int(kept.size()), kept.push_back(v);
+    return renumbered[v];
+  };
+  for (int v = 0; v < int(renumbered.size()); ++v)
+    if (tile.holds(lower(v))) keep(v);
+  surface.owned = int(kept.size());
+  surface.faces.reserve(boundary.faces.size());
+  for (const auto& [a, b, c] : boundary.faces)
+    if (tile.holds(lower(a).min(lower(b)).min(lower(c))))
+      surface.faces.push_back({keep(a), keep(b), keep(c)});
+  return kept;
+}
+
 }  // namespace
 
 Surface extract_surface(const VolumeView& volume, const Measurements& measurements,
-                        std::span<const std::array<uint8_t, 3>> palette, std::optional<int> only) {
+                        std::span<const std::array<uint8_t, 3>> palette, std::optional<int> only,
+                        const Window& tile) {
   const Grid& region = volume.grid;
   std::vector<Voxels> solid(region.size());
   parallel_for(region.size(), 1024, [&](int64_t brick) {
@@ -68,27 +89,28 @@ Surface extract_surface(const VolumeView& volume, const Measurements& measuremen
     boundary = boundary_of(region, solid);
   }
 
-  const size_t count = boundary.vertices.size();
-  std::vector<uint8_t> visible(count);
-  parallel_for(count, 4096, [&](int v) {
+  std::vector<uint8_t> visible(boundary.vertices.size());
+  parallel_for(visible.size(), 4096, [&](int v) {
     const int64_t outer = region.place(boundary.vertices[v].outer);
     visible[v] = outer >= 0 && volume.labels[outer] == 0;
   });
   const std::vector<FittedVertex> fitted = fit(boundary, visible, measurements);
 
   Surface surface;
-  measurements.for_each(
-      [&](const Coord&, const Measurement& cell) { surface.has_images |= cell.colored > 0; });
-  surface.faces = std::move(boundary.faces);
+  const std::vector<int> kept = cut_to(tile, boundary, surface);
+  const size_t count = kept.size();
   surface.vertices.resize(count), surface.labels.resize(count), surface.observed.resize(count);
-  surface.confidence.resize(count), surface.colors.resize(count);
+  surface.confidence.resize(count), surface.colors.resize(count), surface.edges.resize(count);
   parallel_for(count, 1024, [&](int v) {
-    const Coord& inner = boundary.vertices[v].inner;
+    const Crossing& crossing = boundary.vertices[kept[v]];
+    const Coord &inner = crossing.inner, lower = lower_voxel(crossing);
+    const int axis = (crossing.outer.y() != inner.y()) + 2 * (crossing.outer.z() != inner.z());
+    surface.edges[v] = {lower.x(), lower.y(), lower.z(), axis};
     const int64_t at = region.place(inner);
     const int label = surface.labels[v] = volume.labels[at];
-    const Witnesses witnesses(measurements, inner, fitted[v], label);
-    surface.vertices[v] = inner.cast<double>().matrix() + fitted[v].position.cast<double>();
-    surface.observed[v] = visible[v] && witnesses.facing >= kLeastSupport;
+    const Witnesses witnesses(measurements, inner, fitted[kept[v]], label);
+    surface.vertices[v] = inner.cast<double>().matrix() + fitted[kept[v]].position.cast<double>();
+    surface.observed[v] = visible[kept[v]] && witnesses.facing >= kLeastSupport;
     surface.confidence[v] = volume.shares[at] / 255.f * witnesses.confidence();
     surface.colors[v] = palette[label];
     for (int channel = 0; channel < 3 && surface.observed[v] && witnesses.colored > 0; ++channel)

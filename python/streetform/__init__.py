@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from streetform.frames import DepthFrame as DepthFrame
     from streetform.frames import LidarScan as LidarScan
     from streetform.io.cases import read_case as read_case
+    from streetform.io.model_folder import load as load
     from streetform.io.readers import read_frames as read_frames
     from streetform.junction.evidence import JunctionEvidence as JunctionEvidence
     from streetform.junction.evidence import OccupancyGrid as OccupancyGrid
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
     from streetform.model import OUTSIDE as OUTSIDE
     from streetform.model import Model as Model
     from streetform.model import Voxels as Voxels
-    from streetform.model import load as load
     from streetform.motion import Motion as Motion
     from streetform.perception.classifier import Classifier as Classifier
     from streetform.perception.classifier import learn_classifier as learn_classifier
@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from streetform.simulation.drive import simulate_drive as simulate_drive
     from streetform.surfaces.learning import LearnedSurfaces as LearnedSurfaces
     from streetform.surfaces.learning import learn_surface_prior as learn_surface_prior
+    from streetform.volume.reconstruct import add_frames as add_frames
     from streetform.volume.reconstruct import reconstruct as reconstruct
     from streetform.volume.solver import GapWarning as GapWarning
     from streetform.volume.solver import Solution as Solution
@@ -65,11 +66,12 @@ _EXPORTS = {
     "junction.result": ["Junction"],
     "sampling.mixture": ["DirichletProcessMixture", "StudentMixture"],
     "mesh": ["Mesh"],
-    "model": ["FREE", "OUTSIDE", "Model", "Voxels", "load"],
+    "model": ["FREE", "OUTSIDE", "Model", "Voxels"],
+    "io.model_folder": ["load"],
     "prior": ["Cap", "Isotropic", "Polytope", "Segment", "SurfacePrior"],
     "simulation.drive": ["simulate_drive"],
     "volume.solver": ["GapWarning", "Solution", "solve"],
-    "volume.reconstruct": ["reconstruct"],
+    "volume.reconstruct": ["add_frames", "reconstruct"],
     "perception.classifier": ["Classifier", "learn_classifier"],
     "pipeline": ["BirdsEye", "birds_eye", "find_junctions"],
     "motion": ["Motion"],

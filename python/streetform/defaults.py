@@ -5,3 +5,4 @@ UP = "z"
 JUNCTION_STEPS = 3000
 SEED = 0
 FRAME_RATE = 10  # Hz, for frames without a time
+TILE_SIZE = 512  # voxels

@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from streetform import _core
 from streetform.classes import ClassSet
 from streetform.errors import InputError
+from streetform.io.shelf import Shelf
 from streetform.mesh import Mesh
 from streetform.motion import Motion
 from streetform.prior import SurfacePrior
-from streetform.prior_file import Surface
-from streetform.progress import Progress, require_callback, silent
+from streetform.progress import Progress, silent
 from streetform.settings import Settings
 from streetform.summary import Summary
+from streetform.tasks import Runner
 from streetform.validation import as_numbers, as_path
-from streetform.volume.arrays import Volume
+from streetform.volume.meshing import welded_pieces
+from streetform.volume.tiles import Tiles
+from streetform.volume.tiling import Tiling
 
 FREE = -1
 """The id of free space in a query's answer."""
@@ -48,37 +50,56 @@ class Model:
     classes: ClassSet
     prior: SurfacePrior
     summary: Summary
-    volume: Volume
+    volume: Tiles
     motion: Motion = field(default_factory=Motion)
-    convergence: NDArray[np.float64] = field(default_factory=lambda: np.empty((0, 2)))
-    """(N, 2): the solver's energy after so many steps at full resolution."""
+    batches: tuple[str, ...] = ()
+    """Fingerprints of the input, by which frames that are added twice are known."""
+
+    @classmethod
+    def empty(cls, settings: Settings, classes: ClassSet, prior: SurfacePrior) -> Model:
+        return cls(
+            settings, classes, prior, Summary(), Tiles(Tiling(settings.tile_size), Shelf(), {})
+        )
+
+    @property
+    def convergence(self) -> NDArray[np.float64]:
+        """(N, 2): the solver's energy, over all tiles, after so many steps at full resolution."""
+        return self.volume.convergence()
 
     def mesh(self, only: str | None = None, *, progress: Progress = silent) -> Mesh:
         """The surface between free space and all solids; or the closed surface of one class."""
-        require_callback(progress)
-        names = self.classes.names
+        return Mesh.joined([chunk for _, chunk in self.mesh_tiles(only, Runner(progress=progress))])
+
+    def save_mesh(
+        self, path: str | Path, only: str | None = None, *, progress: Progress = silent
+    ) -> None:
+        """Write the file that `mesh(only).save(path)` would, with only a few tiles in memory."""
+        from streetform.io.meshes import write_mesh
+
+        write_mesh(path, (chunk for _, chunk in self.mesh_tiles(only, Runner(progress=progress))))
+
+    def mesh_tiles(self, only: str | None, runner: Runner) -> Iterator[tuple[Mesh, Mesh]]:
+        """Each tile's mesh twice: whole in itself, and as a chunk of the whole mesh.
+
+        A chunk shares no vertex with another, and its faces index those of all chunks so far.
+        """
+        names, palette = self.classes.names, self.classes.colors
         if only is not None and only not in names[1:]:
             raise InputError(f"{only!r} is not one of the classes {list(names[1:])}")
-        volume, palette = self.volume, self.classes.colors
-        vertices, faces, labels, confidence, observed, colors, colored = self._grid.surface(
-            volume.labels,
-            volume.shares,
-            volume.measured_voxels,
-            volume.measurements,
-            palette,
-            None if only is None else names.index(only),
-            partial(progress, "meshing"),
-        )
-        return Mesh(
-            vertices @ self._world_from_voxels.T,
-            faces,
-            self.classes.ids.take(labels),
-            confidence,
-            observed.view(np.bool_),
-            palette.take(labels, axis=0),
-            colors if colored else None,
-            self.settings.crs,
-        )
+        colored = any(entry.colored for entry in self.volume.entries.values())
+        label = None if only is None else names.index(only)
+        for piece, faces in welded_pieces(self.volume, palette, label, runner):
+            mesh = Mesh(
+                piece.vertices @ self._world_from_voxels.T,
+                piece.faces,
+                self.classes.ids.take(piece.labels),
+                piece.confidence,
+                piece.observed.view(np.bool_),
+                palette.take(piece.labels, axis=0),
+                piece.colors if colored else None,
+                self.settings.crs,
+            )
+            yield mesh, mesh.chunk(piece.owned, faces)
 
     def query(self, points: ArrayLike) -> Voxels:
         """The voxels that hold the points, (..., 3)."""
@@ -89,18 +110,20 @@ class Model:
             raise InputError("points must be finite, but some are NaN or infinite")
         voxels = np.floor(positions @ self.settings.grid_from_world().T / self.settings.voxel_size)
         limit = np.iinfo(np.int32).max
-        places = self._grid.locate(voxels.clip(-limit, limit).reshape(-1, 3).astype(np.int32))
-        places = places.reshape(positions.shape[:-1])
-        inside, volume = places >= 0, self.volume
+        inside, values = self.volume.look_up(
+            voxels.clip(-limit, limit).reshape(-1, 3).astype(np.int32)
+        )
+        labels, shares, observed = values.reshape(3, *positions.shape[:-1])
         return Voxels(
-            np.where(inside, self.classes.ids[volume.labels.take(places)], np.int32(OUTSIDE)),
-            np.divide(inside * volume.shares.take(places), 255, dtype=np.float32),
-            inside & (volume.observed.take(places) > 0),
+            np.where(inside.reshape(labels.shape), self.classes.ids[labels], np.int32(OUTSIDE)),
+            np.divide(shares, 255, dtype=np.float32),
+            observed > 0,
         )
 
     def solid_voxels(self) -> tuple[NDArray[np.float64], Voxels]:
         """The centres, (N, 3), of all voxels that are not free, and what they hold."""
-        centres = (self.volume.solid_voxels() + 0.5) @ self._world_from_voxels.T
+        voxels = np.vstack([part.solid_voxels() for part in self.volume.each()])
+        centres = (voxels + 0.5) @ self._world_from_voxels.T
         return centres, self.query(centres)
 
     def to_array(self) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
@@ -115,64 +138,20 @@ class Model:
 
     def save(self, path: str | Path) -> None:
         """Write a zarr folder. An earlier model there stays whole until the new one is."""
-        from streetform.io.store import write_store
+        from streetform.io.model_folder import save
 
-        description = {
-            "settings": self.settings.model_dump(mode="json"),
-            "classes": self.classes.model_dump(mode="json"),
-            "prior": _surfaces(self.prior),
-            "summary": self.summary.model_dump(mode="json"),
-            "convergence": self.convergence.tolist(),
-        }
-        write_store(as_path(path), description, vars(self.volume) | vars(self.motion))
+        save(self, as_path(path))
 
-    def __getstate__(self) -> dict[str, object]:
-        """For pickle and copy. The core's index is rebuilt when it is next needed."""
-        return {name: value for name, value in vars(self).items() if name != "_grid"}
+    def __getstate__(self) -> dict[str, Any]:
+        """For pickle and copy. The copy holds its own tiles, whatever becomes of the folder."""
+        return vars(self) | {"volume": self.volume.moved_to(Shelf())}
 
     def __repr__(self) -> str:
         return (
-            f"Model({self.volume.labels.size:,} voxels of {self.settings.voxel_size:g} m, "
+            f"Model({self.volume.voxels:,} voxels of {self.settings.voxel_size:g} m, "
             f"{len(self.classes.names)} labels)"
         )
-
-    @cached_property
-    def _grid(self) -> _core.Grid:
-        return _core.Grid(self.volume.bricks)
 
     @property
     def _world_from_voxels(self) -> NDArray[np.float64]:
         return self.settings.voxel_size * self.settings.grid_from_world().T
-
-
-def load(path: str | Path) -> Model:
-    """Read what `Model.save` wrote."""
-    from streetform.io.store import read_store
-
-    description, arrays = read_store(as_path(path))
-    try:
-        classes = ClassSet.model_validate(description["classes"])
-        surfaces = map(Surface.model_validate, description["prior"])
-        pairs = {(entry.between[0], entry.between[1]): entry.wulff_shape() for entry in surfaces}
-        moved = vars(Motion()) if description["version"] > 1 else {}
-        motion = Motion(**{name: arrays.pop(name) for name in moved})
-        motion.check()
-        volume = Volume(**arrays)
-        volume.check(len(classes.names))
-        return Model(
-            Settings.model_validate(description["settings"]),
-            classes,
-            SurfacePrior(classes.names, pairs),
-            Summary.model_validate(description["summary"]),
-            volume,
-            motion,
-            np.array(description.get("convergence", ()), np.float64).reshape(-1, 2),
-        )
-    except (KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{path}: is damaged: {error}") from error
-
-
-def _surfaces(prior: SurfacePrior) -> list[dict[str, object]]:
-    """Every pair of a prior, in the form of a class set's `[[surface]]` entries."""
-    entries = (Surface.of(pair, shape) for pair, shape in prior.all_pairs().items())
-    return [entry.model_dump(exclude_none=True) for entry in entries]

@@ -39,7 +39,7 @@ class Run:
         return result, self._write(name, evidence, result)
 
     def model(self, name: str, path: Path, progress: Progress) -> Iterator[Line]:
-        from streetform.model import load
+        from streetform.io.model_folder import load
         from streetform.pipeline.junctions import survey
 
         earlier, count = set(junction_folders(self.output, name)), 0

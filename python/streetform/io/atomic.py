@@ -1,12 +1,18 @@
 """Writes files so that a crash leaves the old one or the new one, never a part."""
 
+import fcntl
 import os
 import secrets
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from streetform.errors import InputError
+
+LOCK = ".lock"
+
+_held: set[tuple[int, int, Path]] = set()
 
 
 @contextmanager
@@ -38,3 +44,24 @@ def flush(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Makes the folder, and keeps other writers out until the block or the process ends."""
+    key = (os.getpid(), threading.get_ident(), folder.resolve())
+    if key in _held:
+        yield
+        return
+    make_folder(folder)
+    with (folder / LOCK).open("a") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"{folder}: another run is writing here; wait for it") from None
+        _held.add(key)
+        try:
+            yield
+        finally:
+            _held.remove(key)
+            fcntl.flock(file, fcntl.LOCK_UN)  # A forked child may still have the file open.

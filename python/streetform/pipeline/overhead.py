@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage
 
-from streetform import _core
 from streetform.errors import InputError
 from streetform.junction.evidence import FREE, OCCUPIED, UNKNOWN, OccupancyGrid
 from streetform.model import Model
-from streetform.pipeline.tiles import Tiles
 from streetform.validation import as_numbers
+from streetform.volume.arrays import Measured
+from streetform.volume.tiling import Window
 
 # Lengths are in metres.
 CELL, REACH = 0.5, 64.0
@@ -60,8 +60,6 @@ class Overhead:
         if not isinstance(model, Model):
             raise InputError(f"model must be a Model, as load(path) gives, not {model!r:.60}")
         self._volume, self._size = model.volume, model.settings.voxel_size
-        self._grid = _core.Grid(model.volume.bricks)
-        self._tiles = Tiles(model.volume.measured_voxels[:, :2] * self._size)
         solids = model.classes.classes
         self._is_ground = np.array([False, *(solid.kind == "ground" for solid in solids)])
         self._is_rooted = np.array([False, *(solid.kind in _ROOTED for solid in solids)])
@@ -71,17 +69,16 @@ class Overhead:
         """`center` is in the frame whose z is up."""
         side = round(2 * reach / CELL)
         origin = np.round((center[:2] - reach) / CELL) * CELL
-        rows = self._tiles.near(center, reach + CELL)
-        measured = self._volume.measurements[rows, 1:5]
-        points = (
-            self._volume.measured_voxels[rows] + measured[:, 1:] / measured[:, :1]
-        ) * self._size
+        corners = np.floor(np.array([origin, origin + side * CELL + self._size]) / self._size)
+        measured = self._volume.measured(Window(*corners.astype(int).ravel().tolist()))
+        sums = measured.measurements[:, 1:5]
+        points = (measured.measured_voxels + sums[:, 1:] / sums[:, :1]) * self._size
         x, y = np.floor((points[:, :2] - origin) / CELL).astype(np.intp).T
         away = points - center
         kept = (np.minimum(x, y) >= 0) & (np.maximum(x, y) < side)
         kept &= np.abs(away[:, 2]) < _STOREY + _STEEPEST * np.hypot(away[:, 0], away[:, 1])
         cells, heights = (y * side + x)[kept], points[kept, 2]
-        labels, is_solid = self._labels(rows[kept])
+        labels, is_solid = self._labels(measured.take(np.flatnonzero(kept)))
 
         def count(which: NDArray[np.bool_]) -> NDArray[Any]:
             return np.bincount(cells[which], minlength=side * side).reshape(side, side)
@@ -102,19 +99,19 @@ class Overhead:
                 np.divide(count(is_low & self._is_road[labels]), seen, out=road, where=seen > 0)
         return BirdsEye(OccupancyGrid(states, CELL, origin), road)
 
-    def _labels(self, rows: NDArray[np.intp]) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
+    def _labels(self, measured: Measured) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
         """Each measured voxel's label, and whether the model has a solid there.
 
         A surface may lie in a free voxel, so the solid below counts too. Far points are too sparse
         to make a solid, and keep the label that they were given.
         """
-        voxels, labels = self._volume.measured_voxels[rows], np.zeros(len(rows), np.uint8)
+        voxels = measured.measured_voxels
+        labels = np.zeros(len(voxels), np.uint8)
         for step in ((0, 0, 0), (0, 0, -1)):
             open_ = np.flatnonzero(labels == 0)
-            places = self._grid.locate(voxels[open_] + np.array(step, np.int32))
-            labels[open_] = self._volume.labels.take(places) * (places >= 0)
+            labels[open_] = self._volume.look_up(voxels[open_] + np.array(step, np.int32))[1][0]
         is_solid = labels > 0
-        sums = self._volume.measurements[rows[~is_solid]]
+        sums = measured.measurements[~is_solid]
         best = sums[:, _VOTES].argmax(axis=1)
         labels[~is_solid] = sums[:, _VOTED][np.arange(len(best)), best]
         return labels, is_solid
@@ -125,9 +122,8 @@ class Overhead:
         seen = np.zeros(ground.size, bool)
         for height in np.linspace(_CLEARANCE / 2, _HEADROOM, 5):
             voxels = np.floor(np.stack([x, y, ground + height], axis=-1) / self._size)
-            places = self._grid.locate(voxels.reshape(-1, 3).astype(np.int32))
-            is_free = self._volume.labels.take(places) == 0
-            seen |= (places >= 0) & is_free & (self._volume.observed.take(places) > 0)
+            _, (labels, _, observed) = self._volume.look_up(voxels.reshape(-1, 3).astype(np.int32))
+            seen |= (labels == 0) & (observed > 0)
         return seen.reshape(ground.shape)
 
 

@@ -79,7 +79,8 @@ def model_areas(model: Model, classes: ClassSet) -> Areas:
     up = model.settings.grid_from_world()
     yield from mesh_areas(model.mesh(), classes, up)
     names = {id_: solid.name for solid in classes.classes for id_ in solid.ids}
-    present = model.classes.ids[np.flatnonzero(np.bincount(model.volume.labels.ravel()))]
+    labels = (np.flatnonzero(np.bincount(part.labels.ravel())) for part in model.volume.each())
+    present = model.classes.ids[np.concatenate(list(labels))]
     for own in model.classes.classes:
         if own.ids[0] not in present or own.ids[0] not in names:
             continue

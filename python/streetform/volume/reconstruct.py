@@ -1,45 +1,34 @@
-"""From frames to a model: gather the evidence, then label the space around it."""
+"""From frames to a model: file the evidence under tiles, then label each tile."""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
-from itertools import chain
-from operator import length_hint
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any
 
 from streetform import _core, defaults
+from streetform.checking.survey import Survey
 from streetform.classes import ClassSet, load_classes, load_prior
 from streetform.errors import InputError
-from streetform.frames import DepthFrame, Frame, LidarScan
-from streetform.memory import available_bytes
+from streetform.frames import Frame
+from streetform.io import store
+from streetform.io.model_folder import load
+from streetform.io.shelf import Shelf
+from streetform.memory import Budget
 from streetform.model import Model
-from streetform.motion import Motion
-from streetform.perception import traffic
 from streetform.prior import SurfacePrior
-from streetform.progress import Progress, require_callback, silent
-from streetform.settings import Settings
+from streetform.progress import Progress, silent
 from streetform.summary import Summary
-from streetform.validation import validated
-from streetform.volume.arrays import Volume
-from streetform.volume.costs import cost_table
+from streetform.tasks import Runner
+from streetform.validation import as_path
+from streetform.volume.gathering import Gatherer
+from streetform.volume.history import motion_of, summary_of
+from streetform.volume.solving import TileSolver
 
-# Solving and meshing a street takes about two thirds of this for each voxel of the region.
-_BYTES_PER_VOXEL = 100
-
-
-class _Moment(NamedTuple):
-    """What one frame adds to the model's motion."""
-
-    time: float
-    position: NDArray[np.float64]
-    flow: NDArray[np.floating[Any]] | None
-    detections: NDArray[np.float64]
+if TYPE_CHECKING:
+    from distributed import Client
 
 
 def reconstruct(
@@ -50,58 +39,130 @@ def reconstruct(
     prior: SurfacePrior | str | Path | None = None,
     up: str | Sequence[float] | None = None,
     crs: str | None = None,
+    tile_size: int = defaults.TILE_SIZE,
+    check: bool = True,
+    path: str | Path | None = None,
+    memory: str | float | None = None,
+    client: Client | None = None,
     progress: Progress = silent,
 ) -> Model:
     """Build a labelled model. `frames` is read once, one frame at a time.
 
     `classes` says what the frames' labels mean: a `ClassSet`, a built-in name or a TOML file.
     Readers that know bring their own, and frames without labels need none. `prior` replaces the
-    class set's surface prior. `up` is an axis such as "-y", or a direction.
+    class set's surface prior. `up` is an axis such as "-y", or a direction; without it, it is
+    the layout's or is estimated. `check=False` goes on where the units or poses look wrong.
+
+    With `path`, the model is saved there, and a call that was interrupted resumes. `memory`, such
+    as "2GB", is each process's budget, and `client` runs the work on a Dask cluster. Neither
+    changes the result.
     """
-    if up is None:
-        up = getattr(frames, "up", None) or defaults.UP
-    settings = validated(
-        Settings, voxel_size=voxel_size, up=up, crs=crs or getattr(frames, "crs", None)
-    )
-    require_callback(progress)
-    if isinstance(frames, str | Path | DepthFrame | LidarScan) or not isinstance(frames, Iterable):
-        raise InputError("frames must be an iterable of frames, such as read_frames(path) gives")
-    if classes is None:
-        classes = getattr(frames, "classes", None)
-    stream = _checked(frames, labels_known=classes is not None)
-    if (first_frame := next(stream, None)) is None:
-        raise InputError("there are no frames")
-    class_set = load_classes("free-solid" if classes is None else classes)
-    surface_prior = _prior_for(class_set, prior)
-
-    evidence = _core.Evidence(settings.voxel_size)
-    summary, motion = _gather(
-        evidence, chain([first_frame], stream), length_hint(frames), class_set, settings, progress
-    )
-    region = evidence.region()
-    _require_memory(region.voxels * _BYTES_PER_VOXEL, available_bytes(), settings)
-    progress("solving", None)
-    bricks, labels, shares, observed, convergence = evidence.label(
-        region, cost_table(surface_prior), partial(progress, "solving")
-    )
-    volume = Volume(bricks, labels, shares, observed, *evidence.measurements())
-    return Model(settings, class_set, surface_prior, summary, volume, motion, convergence)
+    runner = Runner(Budget.of(memory), progress, client)
+    settings = {"voxel_size": voxel_size, "up": up, "crs": crs, "tile_size": tile_size}
+    with working_in(path, runner) as shelf:
+        model = build(frames, shelf, runner, check=check, classes=classes, prior=prior, **settings)
+        if path is not None:
+            model.save(path)
+    return model
 
 
-def _checked(frames: Iterable[Frame], labels_known: bool) -> Iterator[Frame]:
-    for index, frame in enumerate(frames):
-        if not isinstance(frame, DepthFrame | LidarScan):
-            raise InputError(
-                f"frame {index} is a {type(frame).__name__}; wrap its arrays in a "
-                "streetform.DepthFrame or a streetform.LidarScan"
-            )
-        scores = (frame.labels, frame.probabilities, frame.logits)
-        if not labels_known and any(given is not None for given in scores):
-            raise InputError(
-                "the frames have labels, so say what they mean with classes= (--classes): "
-                "urban, semantickitti, a TOML file, or free-solid to ignore them"
-            )
-        yield frame
+def add_frames(
+    model: Model | str | Path,
+    frames: Iterable[Frame],
+    *,
+    check: bool = True,
+    memory: str | float | None = None,
+    client: Client | None = None,
+    progress: Progress = silent,
+) -> Model:
+    """The model with more frames. Only the tiles that they touch are solved again.
+
+    A model that is given by its path is also replaced there.
+    """
+    runner = Runner(Budget.of(memory), progress, client)
+    path = None if isinstance(model, Model) else as_path(model, "model, unless it is a Model,")
+    if path is not None:
+        store.read_description(path)
+    with working_in(path, runner) as shelf:
+        base = model if isinstance(model, Model) else load(model, memory=memory)
+        grown = extend(base, frames, shelf, runner, check=check)
+        if path is not None:
+            grown.save(path)
+    return grown
+
+
+@contextmanager
+def working_in(path: str | Path | None, runner: Runner) -> Iterator[Shelf]:
+    """A shelf in a model's folder, which no other run may write meanwhile; or a private one."""
+    if path is None:
+        shelf = Shelf(room=runner.budget.cache)
+        if runner.client is not None:
+            shelf.spill()
+        yield shelf
+    else:
+        with store.writing(as_path(path)):
+            yield Shelf(as_path(path), runner.budget.cache)
+
+
+def build(
+    frames: Iterable[Frame],
+    shelf: Shelf,
+    runner: Runner,
+    *,
+    check: bool,
+    classes: ClassSet | str | Path | None,
+    prior: SurfacePrior | str | Path | None,
+    **settings: Any,
+) -> Model:
+    """A model whose tiles lie on `shelf`."""
+    runner.progress("checking", None)
+    survey = Survey(frames, classes, **settings)
+    empty = Model.empty(survey.settings, survey.classes, _prior_for(survey.classes, prior))
+    return _grow(empty, survey, shelf, runner, check)
+
+
+def extend(
+    base: Model, frames: Iterable[Frame], shelf: Shelf, runner: Runner, *, check: bool
+) -> Model:
+    """`base` with more frames, and with all its tiles on `shelf`."""
+    if getattr(frames, "classes", None) not in (None, base.classes, load_classes("free-solid")):
+        raise InputError(
+            "the frames' labels are in another class set than the model's; read them with the "
+            "model's, by classes= (--classes)"
+        )
+    if getattr(frames, "crs", None) not in (None, base.settings.crs):
+        raise InputError("the frames are in another coordinate reference system than the model")
+    runner.progress("checking", None)
+    survey = Survey(frames, base.classes, **base.settings.model_dump())
+    return _grow(base, survey, shelf, runner, check)
+
+
+def _grow(base: Model, survey: Survey, shelf: Shelf, runner: Runner, check: bool) -> Model:
+    remarks = survey.notes(check)
+    gatherer = Gatherer(base.settings, base.classes, survey.labels_known, shelf)
+    # Frames that the model already has would count twice, as after an interrupted command.
+    batches = [name for name in gatherer.gather(survey.sample, runner) if name not in base.batches]
+    if batches:
+        _require_usable(summary_of(Summary(), shelf, batches, ()), base.settings.voxel_size)
+    solver = TileSolver(base.settings, base.prior, shelf, runner.budget)
+    model = replace(
+        base,
+        volume=solver.solve(batches, base.volume.moved_to(shelf).entries, runner),
+        summary=summary_of(base.summary, shelf, batches, remarks),
+        motion=motion_of(base, shelf, batches),
+        batches=(*base.batches, *batches),
+    )
+    shelf.discard(batches)
+    return model
+
+
+def _require_usable(summary: Summary, voxel_size: float) -> None:
+    if not summary.frames:
+        raise InputError(f"none of the {summary.skipped_frames} frames has a finite pose")
+    if not summary.used:
+        reach = _core.LONGEST_RAY * voxel_size
+        hint = f" (the range is {reach:g} m at this voxel size; are the units metres?)"
+        raise InputError(f"nothing is usable. {summary}{hint if summary.out_of_range else ''}")
 
 
 def _prior_for(classes: ClassSet, prior: SurfacePrior | str | Path | None) -> SurfacePrior:
@@ -115,67 +176,3 @@ def _prior_for(classes: ClassSet, prior: SurfacePrior | str | Path | None) -> Su
             f"but the classes are {list(classes.names)}"
         )
     return SurfacePrior(classes.names, prior.all_pairs())
-
-
-def _gather(
-    evidence: _core.Evidence,
-    frames: Iterable[Frame],
-    expected: int,
-    classes: ClassSet,
-    settings: Settings,
-    progress: Progress,
-) -> tuple[Summary, Motion]:
-    grid_from_world = np.eye(4)
-    grid_from_world[:3, :3] = settings.grid_from_world()
-    counts: Counter[str] = Counter()
-    unknown: Counter[int] = Counter()
-    memory = available_bytes()
-    moments: list[_Moment] = []
-    for done, frame in enumerate(frames):
-        progress("reading", done / expected if done < expected else None)
-        if not np.isfinite(frame.pose).all():
-            counts["skipped_frames"] += 1
-            continue
-        rays = frame.rays(classes)
-        pose = grid_from_world @ frame.pose
-        counts.update(
-            evidence.add(
-                rays.points, rays.labels, rays.support, rays.colors, rays.confidence, pose
-            ),
-            frames=1,
-        )
-        unknown.update(rays.unknown)
-        time = done / defaults.FRAME_RATE if frame.time is None else frame.time
-        moments.append(_Moment(time, frame.pose[:3, 3], frame.flow, traffic.detect(rays, pose)))
-        if evidence.bytes > memory:
-            so_far = evidence.bytes + evidence.region().voxels * _BYTES_PER_VOXEL
-            _require_memory(so_far * max(expected / (done + 1), 1), memory, settings)
-    summary = Summary(**counts, unknown_ids=dict(sorted(unknown.items())))
-    if not summary.frames:
-        raise InputError(f"none of the {summary.skipped_frames} frames has a finite pose")
-    if not summary.used:
-        reach = _core.LONGEST_RAY * settings.voxel_size
-        hint = f" (the range is {reach:g} m at this voxel size; are the units metres?)"
-        raise InputError(f"nothing is usable. {summary}{hint if summary.out_of_range else ''}")
-    return summary, _motion(moments, settings)
-
-
-def _motion(moments: Sequence[_Moment], settings: Settings) -> Motion:
-    times, positions, flows, detections = zip(*moments, strict=True)
-    tracks, velocities = traffic.link(times, detections)
-    to_world = settings.grid_from_world()
-    tracks[:, 2:] = tracks[:, 2:] @ to_world
-    tracked = np.hstack([tracks[:, 2:], velocities @ to_world])
-    flow = np.vstack([*(given for given in flows if given is not None), tracked])
-    return Motion(np.column_stack([times, positions]).astype(np.float64), flow, tracks)
-
-
-def _require_memory(needed: float, free: int, settings: Settings) -> None:
-    if needed > free:
-        # Memory follows the area of the surfaces, but the margin around them shrinks more slowly.
-        fitting = 1.1 * settings.voxel_size * (needed / max(free, 1)) ** (2 / 3)
-        raise InputError(
-            f"this scene needs about {needed / 1e9:.3g} GB at a voxel size of "
-            f"{settings.voxel_size:g} m, but {free / 1e9:.3g} GB are free; "
-            f"a voxel size of {fitting:.2g} m should fit"
-        )

@@ -1,0 +1,146 @@
+"""Runs independent tasks, on this process's threads or on a Dask cluster.
+
+Both are a `concurrent.futures.Executor`, so the tasks and their order are the same.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import Any, TypeVar
+
+from streetform import _core
+from streetform.errors import InputError
+from streetform.extras import require
+from streetform.memory import Budget
+from streetform.progress import Progress, require_callback, silent
+
+Result = TypeVar("Result")
+
+_BYTES_PER_LANE = 500e6  # A task needs up to this much before it knows its size.
+_CONNECT_SECONDS = 10
+_local = threading.local()
+
+
+class _CancelledError(Exception):
+    """Ends a thread's task when its caller has given up."""
+
+
+def watch(share: float = 0.0) -> None:
+    """For a task to call often, with the share of it that is done. Raises if it is to stop."""
+    if (listener := getattr(_local, "listener", None)) is not None:
+        listener(share)
+
+
+@dataclass(frozen=True)
+class Runner:
+    budget: Budget = Budget()
+    progress: Progress = silent
+    client: Any = None
+    """A `distributed.Client`, or None for this process."""
+
+    def __post_init__(self) -> None:
+        require_callback(self.progress)
+        if self.client is not None and not hasattr(self.client, "get_executor"):
+            raise InputError(f"client must be a distributed.Client, not {self.client!r:.60}")
+
+    def map(
+        self,
+        stage: str,
+        tasks: Sequence[Callable[[], Result]],
+        sizes: Sequence[float] | None = None,
+        *,
+        bulky: bool = False,
+    ) -> Iterator[Result]:
+        """The results in order. `sizes` guess each task's work. Few `bulky` results are held."""
+        sizes = [size + 1e-9 for size in sizes] if sizes else [1.0] * len(tasks)
+        total, done = sum(sizes), 0.0
+        with self._executor(sizes) as (executor, lanes):
+            upcoming, ahead = iter(tasks), 2 * lanes if bulky else len(tasks)
+            running: deque[Future[Result]] = deque()
+            for size in sizes:
+                report = partial(self._report, stage, done / total, size / total)
+                report(0.0)
+                if executor is None:
+                    yield _run(next(upcoming), report)
+                else:
+                    running += map(executor, islice(upcoming, ahead - len(running)))
+                    while not wait([running[0]], timeout=0.1).done:
+                        report(0.0)
+                    yield running.popleft().result()
+                done += size
+
+    def _report(self, stage: str, start: float, size: float, share: float) -> None:
+        self.progress(stage, min(start + size * share, 1.0))
+
+    @contextmanager
+    def _executor(
+        self, sizes: Sequence[float]
+    ) -> Iterator[tuple[Callable[[Callable[[], Result]], Future[Result]] | None, int]]:
+        """A way to start a task, or None to run each in turn; and how many run at once."""
+        pool: Executor
+        if self.client is not None:
+            from distributed import KilledWorker
+
+            pool = self.client.get_executor(pure=False)
+            try:
+                yield partial(pool.submit, _run), max(sum(self.client.nthreads().values()), 1)
+            except KilledWorker as error:
+                raise InputError(
+                    "one task killed several workers, most likely for lack of memory; give --memory "
+                    "as what each worker may use. Finished tiles are kept"
+                ) from error
+            finally:
+                pool.shutdown(wait=False)
+            return
+
+        # A task is parallel inside, but whole tasks side by side waste less, if they are many.
+        threads = _core.threads()
+        fitting = self.budget.working // _BYTES_PER_LANE
+        lanes = int(min(threads, fitting, sum(sizes) / max(sizes, default=1) / 2))
+        if lanes < 2:
+            yield None, 1
+            return
+        stopped = threading.Event()
+
+        def stop_if_asked(_: float) -> None:
+            if stopped.is_set():
+                raise _CancelledError
+
+        pool = ThreadPoolExecutor(lanes, initializer=_core.set_threads, initargs=[threads // lanes])
+        try:
+            yield lambda task: pool.submit(_run, task, stop_if_asked), lanes
+        finally:
+            stopped.set()
+            pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def connected(scheduler: str | None) -> Iterator[Any]:
+    """A client of the Dask scheduler at that address; None without one."""
+    with ExitStack() as stack:
+        if scheduler is None:
+            yield None
+            return
+        require("distributed", "cluster", "--scheduler")
+        from distributed import Client
+
+        try:
+            client = stack.enter_context(Client(scheduler, timeout=_CONNECT_SECONDS))
+        except (OSError, ValueError) as error:
+            raise InputError(f"no Dask scheduler answers at {scheduler} ({error})") from error
+        yield client
+
+
+def _run(task: Callable[[], Result], listener: Callable[[float], None] | None = None) -> Result:
+    outer, _local.listener = getattr(_local, "listener", None), listener
+    try:
+        return task()
+    finally:
+        _local.listener = outer

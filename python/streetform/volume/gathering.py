@@ -1,0 +1,158 @@
+"""The first stage: each frame is read once, and its evidence is filed under the tiles it touches."""
+
+from __future__ import annotations
+
+import secrets
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, count, islice
+from typing import Any
+
+import numpy as np
+
+from streetform import _core
+from streetform.checking.sample import Sample
+from streetform.classes import ClassSet
+from streetform.errors import InputError
+from streetform.frames import DepthFrame, Frame, LidarScan
+from streetform.io.shelf import Shelf
+from streetform.perception import traffic
+from streetform.rays import Rays
+from streetform.settings import Settings
+from streetform.tasks import Runner, watch
+from streetform.volume.arrays import SIDE, evidence_arrays
+from streetform.volume.fingerprints import Fingerprint, program
+from streetform.volume.tiling import Tiling
+
+# These two group the sums, whose rounding must not depend on the machine.
+_BATCH_FRAMES = 32
+_PART_BYTES = 200e6
+
+
+@dataclass(frozen=True)
+class Gatherer:
+    """Turns a batch of frames into a record, whose facts name its evidence for each tile.
+
+    Its arrays are the sensor's `path`, the frames' `flow`, and the `detections` of vehicles, each
+    with its row in the path. The time in `path` is NaN where the frame has none.
+    """
+
+    settings: Settings
+    classes: ClassSet
+    labels_known: bool
+    shelf: Shelf
+
+    def gather(self, sample: Sample, runner: Runner) -> list[str]:
+        """The batches' records, in order."""
+        if sample.source is not None:
+            tasks, sizes = [], []
+            for start in range(0, sample.count, _BATCH_FRAMES):
+                loaders = list(sample.source.loaders[start : start + _BATCH_FRAMES])
+                name = self._name(loaders)
+                for index in sample.frames.keys() & range(start, start + len(loaders)):
+                    if runner.client is None:
+                        loaders[index - start] = partial(sample.frames.pop, index)
+                tasks.append(partial(self._load, loaders, start, name))
+                sizes.append(len(loaders))
+            return list(runner.map("reading", tasks, sizes))
+
+        # Any other iterable can be read only here and only once, and is known by its contents.
+        expected, numbers = sample.count, count()
+
+        def announced(frame: Frame) -> Frame:
+            done = next(numbers)
+            runner.progress("reading", done / expected if done < expected else None)
+            return frame
+
+        stream = map(announced, sample.stream)
+        return [
+            self._add(chain([first], islice(stream, _BATCH_FRAMES - 1)), start, None)
+            for start, first in zip(count(0, _BATCH_FRAMES), stream, strict=False)
+        ]
+
+    def _print(self, *values: object) -> Fingerprint:
+        return Fingerprint(program(), self.settings, self.classes, self.labels_known, *values)
+
+    def _name(self, loaders: Sequence[Callable[[], Frame]]) -> str:
+        return str(self._print(loaders)) if self.shelf.is_lasting else secrets.token_hex(16)
+
+    def _load(self, loaders: Sequence[Callable[[], Frame]], start: int, name: str) -> str:
+        shelf, record = self.shelf, f"batch-{name}"
+        if shelf.has(record) and all(shelf.has(row[2]) for row in shelf.facts(record)["evidence"]):
+            return record
+
+        def frames() -> Iterator[Frame]:
+            for done, load in enumerate(loaders):
+                watch(done / len(loaders))
+                yield load()
+
+        return self._add(frames(), start, name)
+
+    def _add(self, frames: Iterable[Frame], start: int, name: str | None) -> str:
+        grid_from_world = np.eye(4)
+        grid_from_world[:3, :3] = self.settings.grid_from_world()
+        contents = self._print(name if name or self.shelf.is_lasting else secrets.token_hex(16))
+        evidence, filed = _core.Evidence(self.settings.voxel_size), []
+        counts: Counter[str] = Counter()
+        unknown: Counter[int] = Counter()
+        path, flow, detections = [], [np.empty((0, 6))], [np.empty((0, 4))]
+        for index, frame in enumerate(frames):
+            self._check(frame, start + index)
+            if not np.isfinite(frame.pose).all():
+                counts["skipped_frames"] += 1
+                contents.add(None)
+                continue
+            rays, pose = frame.rays(self.classes), grid_from_world @ frame.pose
+            if name is None and self.shelf.is_lasting:
+                contents.add(rays, pose, frame.time, frame.flow)
+            counts.update(_add_rays(evidence, rays, pose), frames=1)
+            unknown.update(rays.unknown)
+            found = traffic.detect(rays, pose)
+            detections.append(np.column_stack([np.full(len(found), len(path)), found]))
+            path.append([np.nan if frame.time is None else frame.time, index, *frame.pose[:3, 3]])
+            flow += [] if frame.flow is None else [frame.flow]
+            if evidence.bytes > _PART_BYTES:
+                filed += self._file(evidence, f"{contents}-{index}")
+                evidence = _core.Evidence(self.settings.voxel_size)
+        filed += self._file(evidence, str(contents))
+        record = f"batch-{name or contents}"
+        arrays = {
+            "path": np.array(path, np.float64).reshape(-1, 5),
+            "flow": np.vstack(flow),
+            "detections": np.vstack(detections),
+        }
+        facts = {"counts": dict(counts), "unknown": list(unknown.items()), "evidence": filed}
+        self.shelf.put(record, arrays, facts)
+        return record
+
+    def _file(self, evidence: _core.Evidence, name: str) -> list[list[Any]]:
+        """For each tile: its x and y, the record of its evidence, and the voxels measured there."""
+        tiling, filed = Tiling(self.settings.tile_size), []
+        measured, crossed = evidence_arrays(evidence)
+        tiles = tiling.touched(measured.coords) | tiling.touched(crossed.coords, SIDE)
+        for x, y in sorted(tiles):
+            watch(1.0)
+            window, record = tiling.window((x, y)), f"evidence-{name}_{x}_{y}"
+            own = measured.within(window)
+            self.shelf.put(record, vars(own) | vars(crossed.within(window)), {})
+            filed.append([x, y, record, len(own.coords)])
+        return filed
+
+    def _check(self, frame: object, index: int) -> None:
+        if not isinstance(frame, DepthFrame | LidarScan):
+            raise InputError(
+                f"frame {index} is a {type(frame).__name__}; wrap its arrays in a "
+                "streetform.DepthFrame or a streetform.LidarScan"
+            )
+        scores = (frame.labels, frame.probabilities, frame.logits)
+        if not self.labels_known and any(given is not None for given in scores):
+            raise InputError(
+                "the frames have labels, so say what they mean with classes= (--classes): "
+                "urban, semantickitti, a TOML file, or free-solid to ignore them"
+            )
+
+
+def _add_rays(evidence: _core.Evidence, rays: Rays, pose: Any) -> dict[str, int]:
+    return evidence.add(rays.points, rays.labels, rays.support, rays.colors, rays.confidence, pose)
