@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-
-from streetform.errors import InputError
-from streetform.io.ply import write_ply
-from streetform.validation import as_path
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,24 +30,33 @@ class Mesh:
     """(V, 3) RGB; the class colour where no image saw the vertex. None without any image."""
     crs: str | None = None
     """The world's coordinate reference system, if it is known."""
+    up: tuple[float, float, float] = (0.0, 0.0, 1.0)
+    """The direction opposite to gravity."""
+    class_names: Mapping[int, str] = field(default_factory=dict)
+    """By class id."""
+
+    @classmethod
+    def empty(cls) -> Mesh:
+        return cls(
+            np.empty((0, 3)),
+            np.empty((0, 3), np.int32),
+            np.empty(0, np.int32),
+            np.empty(0, np.float32),
+            np.empty(0, np.bool_),
+            np.empty((0, 3), np.uint8),
+            None,
+        )
 
     def save(self, path: str | Path) -> None:
-        """Write a binary PLY file, atomically."""
-        path = as_path(path)
-        if path.suffix.lower() != ".ply":
-            raise InputError(f"{path}: meshes are written as PLY, so the name must end in .ply")
-        columns = dict(zip("xyz", self.vertices.T, strict=True))
-        properties = {
-            **columns,
-            **dict(zip(("red", "green", "blue"), self.class_colors.T, strict=True)),
-            "label": self.labels,
-            "confidence": self.confidence,
-            "observed": self.observed.view(np.uint8),
-        }
-        if self.image_colors is not None:
-            names = ("image_red", "image_green", "image_blue")
-            properties |= dict(zip(names, self.image_colors.T, strict=True))
-        write_ply(path, properties, self.faces)
+        """Write a .ply, .glb or .obj mesh, or its vertices as .las or .laz points, atomically."""
+        from streetform.io.meshes import write_mesh
+
+        write_mesh(path, [self])
+
+    def description(self) -> dict[str, object]:
+        """All but the arrays, ready for JSON."""
+        names = {str(id_): name for id_, name in self.class_names.items()}
+        return {"crs": self.crs, "up": list(map(float, self.up)), "classes": names}
 
     def __repr__(self) -> str:
         return f"Mesh({len(self.vertices):,} vertices, {len(self.faces):,} faces)"

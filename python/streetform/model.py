@@ -76,6 +76,8 @@ class Model:
             palette.take(labels, axis=0),
             colors if colored else None,
             self.settings.crs,
+            self.settings.up,
+            dict(zip(self.classes.ids[1:].tolist(), names[1:], strict=True)),
         )
 
     def query(self, points: ArrayLike) -> Voxels:

@@ -1,0 +1,1 @@
+"""Carries a model's labels back to the frames."""
