@@ -43,6 +43,7 @@ std::span<const Element> rows_of(const Array<T>& array) {
 
 void bind_solver(py::module_& module);
 void bind_reconstruction(py::module_& module);
+void bind_clusters(py::module_& module);
 void bind_sampler(py::module_ module);
 void bind_mixture(py::module_ module);
 void bind_junction(py::module_ module);

@@ -20,6 +20,7 @@ PYBIND11_MODULE(_core, module) {
   module.def("instruction_set", [] { return streetform::kernels().name; });
   streetform::bind_solver(module);
   streetform::bind_reconstruction(module);
+  streetform::bind_clusters(module);
   streetform::bind_sampler(module.def_submodule("sampler"));
   streetform::bind_mixture(module.def_submodule("mixture"));
   streetform::bind_junction(module.def_submodule("junction"));

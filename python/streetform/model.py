@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,6 +22,9 @@ from streetform.settings import Settings
 from streetform.summary import Summary
 from streetform.validation import as_numbers, as_path
 from streetform.volume.arrays import Volume
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 FREE = -1
 """The id of free space in a query's answer."""
@@ -112,6 +115,12 @@ class Model:
         world_from_index = np.eye(4)
         world_from_index[:3] = self._world_from_voxels @ np.column_stack([np.eye(3), corner + 0.5])
         return labels, world_from_index
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the surface with matplotlib, with a legend of its classes."""
+        from streetform.report.plots import plot_model
+
+        return plot_model(self, ax)
 
     def save(self, path: str | Path) -> None:
         """Write a zarr folder. An earlier model there stays whole until the new one is."""

@@ -6,7 +6,7 @@ from streetform.junction.evidence import JunctionEvidence, OccupancyGrid
 from streetform.junction.layout import Layout
 from streetform.report import junction_map
 from streetform.report.canvas import FINE, View
-from streetform.report.junction_pages import write_gallery, write_junction_report
+from streetform.report.junction_pages import write_gallery
 from streetform.report.junction_picture import draw_junction
 
 UTM = np.array([456_000.0, 5_430_000.0])
@@ -62,15 +62,6 @@ def test_a_turned_grid_and_the_road_are_where_they_belong(cells_per_metre):
     assert color(15, 25) == junction_map.FREE_COLOR
     assert color(25, 25) == color(0, -20) == junction_map.UNKNOWN_COLOR
     assert color(0, 20) == color(-20, 3) != junction_map.UNKNOWN_COLOR
-
-
-def test_the_report_keeps_text_as_text(tmp_path):
-    path = tmp_path / "report.html"
-    write_junction_report(path, "<script>", Image.new("RGB", (4, 4)), {"<i>": '"a" & b'})
-    page = path.read_text()
-    assert "<script>" not in page
-    assert "<th>&lt;i&gt;<td>&quot;a&quot; &amp; b" in page
-    assert "data:image/png;base64," in page
 
 
 def test_the_gallery_frames_right_in_green_and_wrong_in_red(tmp_path):

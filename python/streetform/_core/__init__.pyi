@@ -72,3 +72,17 @@ class Grid:
         watch: _Watch,
         /,
     ) -> tuple[NDArray[np.float64], _Ints, _Bytes, _Floats, _Bytes, _Bytes, bool]: ...
+
+@final
+class Clusters:
+    side: float
+    size: int
+    areas: list[float]
+    def __init__(
+        self, rotation: Sequence[Sequence[float]], side: float, slender: Sequence[bool], /
+    ) -> None: ...
+    def add(
+        self, vertices: NDArray[np.float64], groups: _Bytes, colors: _Bytes | None, faces: _Ints, /
+    ) -> None: ...
+    def coarsen(self, doublings: int, /) -> None: ...
+    def result(self) -> tuple[NDArray[np.float64], _Bytes, _Ints, _Bytes]: ...

@@ -30,7 +30,7 @@ def draw_ground(view: View, grid: OccupancyGrid | None, layout: Layout) -> Image
     """The grid with the road laid over it, `FINE` times the size of the view."""
     road = Image.new("L", (FINE * view.side,) * 2)
     pen = Pen(road)
-    shapes = [view.pixels(shape) for shape in _road_shapes(layout, 2 * view.reach)]
+    shapes = [view.pixels(shape) for shape in road_shapes(layout, 2 * view.reach)]
     for shape in shapes:
         pen.line([*shape, shape[0]], _KERB, 3.5)
     for shape in shapes:
@@ -57,7 +57,7 @@ def draw_samples(pen: Pen, view: View, samples: Sequence[Layout]) -> None:
     for sample in shown:
         if view.holds(sample.center, margin=view.reach):
             color = (*SAMPLE_COLOR, min(130, round(230 / math.sqrt(len(shown)))))
-            for direction in _directions(sample.headings_deg):
+            for direction in directions(sample.headings_deg):
                 end = sample.center + 4 * view.reach * direction
                 pen.line(view.pixels([sample.center, end]), color, 1)
 
@@ -112,19 +112,25 @@ def draw_center(pen: Pen, view: View) -> None:
     pen.disc(view.pixels(view.center), 3.5, INK)
 
 
+def arm_label_places(layout: Layout, reach: float) -> Points:
+    """Near where each arm leaves the square of that reach around the centre."""
+    ahead = directions(layout.headings_deg)
+    return np.asarray(layout.center + 0.84 * reach * ahead / np.abs(ahead).max(axis=1)[:, None])
+
+
 def draw_observer(pen: Pen, view: View, observer: tuple[float, float, float]) -> None:
     position = np.array(observer[:2])
     if view.holds(position):
-        along = _directions(np.array(observer[2:]))[0] * (1, -1)
+        along = directions(np.array(observer[2:]))[0] * (1, -1)
         pen.disc(view.pixels(position), 12, PAPER)
         pen.disc(view.pixels(position), 10.5, OBSERVER_COLOR)
         pen.arrowhead(view.pixels(position), along, 13, PAPER)
 
 
-def _road_shapes(layout: Layout, length: float) -> list[Points]:
+def road_shapes(layout: Layout, length: float) -> list[Points]:
     """A strip for each arm, and wedges that close the gaps between the ends of the strips."""
     order = np.argsort(layout.headings_deg % 360)
-    ahead = _directions(layout.headings_deg[order])
+    ahead = directions(layout.headings_deg[order])
     widths = np.nan_to_num(layout.widths[order], nan=_USUAL_WIDTH)
     left = ahead[:, ::-1] * (-1, 1) * widths[:, None] / 2
     strips = np.stack([left, left + length * ahead, length * ahead - left, -left], axis=1)
@@ -135,7 +141,7 @@ def _road_shapes(layout: Layout, length: float) -> list[Points]:
 def _cells_in_view(view: View, grid: OccupancyGrid) -> NDArray[np.uint8]:
     """The state + 1 of the cell under each fine pixel."""
     side = FINE * view.side
-    cos, sin = _directions(np.array([grid.yaw_deg]))[0]
+    cos, sin = directions(np.array([grid.yaw_deg]))[0]
     corners = view.world(view.side * np.array([[0, 0], [1, 0], [0, 1], [1, 1]]))
     corners = (corners - grid.origin) @ np.array([[cos, -sin], [sin, cos]]) / grid.resolution
     low, high = (
@@ -162,7 +168,7 @@ def _agree(one: Points, other: Points) -> bool:
     return bool(one @ other > 0.95 * math.hypot(*one) * math.hypot(*other))
 
 
-def _directions(headings_deg: Points) -> Points:
+def directions(headings_deg: Points) -> Points:
     radians = np.radians(headings_deg)
     return np.column_stack([np.cos(radians), np.sin(radians)])
 

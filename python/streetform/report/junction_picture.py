@@ -78,6 +78,10 @@ def draw_junction(
     draw = ImageDraw.Draw(page, "RGBA")
     draw.rectangle((_MARGIN - 1, _HEADER - 1, right, bottom), outline=_RULE)
     arms = len(layout.headings_deg)
+    places = view.pixels(layers.arm_label_places(layout, _REACH)) + np.array([_MARGIN, _HEADER])
+    for arm, (u, v) in enumerate(places.tolist()):
+        draw.ellipse((u - 11, v - 11, u + 11, v + 11), PAPER, layers.KERB_COLOR, 2)
+        draw.text((u, v), str(arm), INK, font(14), "mm")
     draw.text((_MARGIN, 38), shortened(title, 22, _SIDE - 110), INK, font(22), "ls")
     draw.text((right, 38), f"{arms} arm{'s' * (arms != 1)}", layers.KERB_COLOR, font(22), "rs")
     _draw_scale(draw, _MARGIN + 20, bottom - 18, round(_BAR * view.scale))

@@ -15,6 +15,7 @@ from streetform.junction.result import Junction
 from streetform.rays import MOVING, SKY, votes_from_ids
 from streetform.report.layout_overlay import ARM_COLOR, TURN_COLOR, paint_layout
 from streetform.report.lettering import INK, PAPER, font
+from streetform.report.palette import paler
 from streetform.report.raster import Floats, ZBuffer
 
 _PANEL = (900, 680)  # pixels
@@ -27,7 +28,6 @@ _LIGHT = np.array([0.6, -0.55, -0.58], np.float32)  # In the view: right, down, 
 
 _MOVING_COLOR, _UNLABELLED_COLOR = (214, 60, 130), (170, 170, 170)
 _COLORS = 256  # A palette keeps the file small.
-_PALER = 0.4  # How far inferred surface is blended towards the paper.
 
 _View = tuple[Image.Image, Floats]  # With each pixel's depth.
 _Legend = list[tuple[str, tuple[int, ...]]]
@@ -72,10 +72,10 @@ def draw_model(
     palette[1 : len(classes.names)] = classes.colors[1:]
     palette[MOVING] = _MOVING_COLOR
     colors = palette[vertex_labels]
-    colors = np.where(np.asarray(observed, bool)[:, None], colors, _paler(colors))
+    colors = np.where(np.asarray(observed, bool)[:, None], colors, paler(colors))
 
     project = _fit_view(shown)
-    model, depth = _draw_mesh(project(vertices), faces, colors)
+    model, depth = _draw_mesh(project(vertices), faces, colors.take(faces.T, axis=0).mean(axis=0))
     names = {**dict(enumerate(classes.names)), 0: "unlabelled", MOVING: "moving"}
     present = np.union1d(point_labels, vertex_labels[shown_vertices]).tolist()
     legend = [(names[label], tuple(map(int, palette[label]))) for label in present if label != SKY]
@@ -92,8 +92,14 @@ def draw_model(
         page.quantize(_COLORS).save(partial, "PNG")
 
 
-def _paler(colors: Floats) -> Floats:
-    return colors + (np.array(PAPER, np.float32) - colors) * np.float32(_PALER)
+def draw_surface(
+    vertices: NDArray[np.float64], faces: NDArray[np.int32], face_colors: NDArray[np.uint8]
+) -> Image.Image:
+    """A mesh alone, in the oblique view of `draw_model`; z is up."""
+    if not len(faces):
+        raise InputError("the mesh has no triangles to draw")
+    image, depth = _draw_mesh(_fit_view(vertices)(vertices), faces.astype(np.intp), face_colors)
+    return image.crop(Image.fromarray(np.isfinite(depth)).getbbox())
 
 
 def _fit_view(shown: NDArray[np.float64]) -> Callable[[NDArray[np.float64]], Floats]:
@@ -122,14 +128,14 @@ def _draw_points(positions: Floats, colors: Floats) -> _View:
     return _paint(buffer, colors)
 
 
-def _draw_mesh(positions: Floats, faces: NDArray[np.intp], colors: Floats) -> _View:
+def _draw_mesh(positions: Floats, faces: NDArray[np.intp], face_colors: NDArray[Any]) -> _View:
     buffer = ZBuffer(*_RENDER)
     buffer.add_triangles(positions, faces)
     a, b, c = (positions.take(corner, axis=1) for corner in faces.T)
     normals = np.cross(b - a, c - a, axis=0)
     normals /= np.copysign(np.maximum(np.linalg.norm(normals, axis=0), 1e-12), -normals[2])
     light = 0.72 + 0.42 * np.maximum(np.einsum("i,in->n", _LIGHT, normals), 0)
-    return _paint(buffer, colors.take(faces.T, axis=0).mean(axis=0) * light[:, None])
+    return _paint(buffer, face_colors * light[:, None])
 
 
 def _paint(buffer: ZBuffer, colors: NDArray[Any]) -> _View:
