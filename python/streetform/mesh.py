@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,6 +48,22 @@ class Mesh:
             None,
         )
 
+    @classmethod
+    def joined(cls, chunks: Sequence[Mesh]) -> Mesh:
+        """From chunks whose faces index the vertices of all of them."""
+        if len(chunks) < 2:
+            return chunks[0] if chunks else cls.empty()
+        arrays = {
+            name: np.concatenate([getattr(chunk, name) for chunk in chunks])
+            for name in chunks[0]._arrays()
+        }
+        return replace(chunks[0], **arrays)
+
+    def chunk(self, count: int, faces: NDArray[np.int32]) -> Mesh:
+        """The first `count` vertices, with other faces."""
+        arrays = {name: array[:count] for name, array in self._arrays().items()}
+        return replace(self, **(arrays | {"faces": faces}))
+
     def save(self, path: str | Path) -> None:
         """Write a .ply, .glb or .obj mesh, or its vertices as .las or .laz points, atomically."""
         from streetform.io.meshes import write_mesh
@@ -57,6 +74,9 @@ class Mesh:
         """All but the arrays, ready for JSON."""
         names = {str(id_): name for id_, name in self.class_names.items()}
         return {"crs": self.crs, "up": list(map(float, self.up)), "classes": names}
+
+    def _arrays(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
 
     def __repr__(self) -> str:
         return f"Mesh({len(self.vertices):,} vertices, {len(self.faces):,} faces)"

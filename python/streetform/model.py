@@ -98,6 +98,8 @@ class Model:
                 palette.take(piece.labels, axis=0),
                 piece.colors if colored else None,
                 self.settings.crs,
+                self.settings.up,
+                dict(zip(self.classes.ids[1:].tolist(), names[1:], strict=True)),
             )
             yield mesh, mesh.chunk(piece.owned, faces)
 

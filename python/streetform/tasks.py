@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
@@ -40,7 +40,7 @@ def watch(share: float = 0.0) -> None:
 
 @dataclass(frozen=True)
 class Runner:
-    budget: Budget = Budget()
+    budget: Budget = field(default_factory=Budget)
     progress: Progress = silent
     client: Any = None
     """A `distributed.Client`, or None for this process."""
@@ -93,8 +93,8 @@ class Runner:
                 yield partial(pool.submit, _run), max(sum(self.client.nthreads().values()), 1)
             except KilledWorker as error:
                 raise InputError(
-                    "one task killed several workers, most likely for lack of memory; give --memory "
-                    "as what each worker may use. Finished tiles are kept"
+                    "one task killed several workers, most likely for lack of memory; give "
+                    "--memory as what each worker may use. Finished tiles are kept"
                 ) from error
             finally:
                 pool.shutdown(wait=False)

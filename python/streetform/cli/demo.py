@@ -30,6 +30,7 @@ def demo(
     """Simulate a noisy drive through a junction, infer its model and layout, and score both."""
     from streetform.cli.junction_results import LAYOUT
     from streetform.cli.results import reconstruct_into
+    from streetform.mesh import Mesh
     from streetform.pipeline import find_junctions
     from streetform.report.picture import draw_model
     from streetform.simulation.drive import simulate_drive
@@ -38,7 +39,8 @@ def demo(
 
     drive = simulate_drive(_LENGTH, seed, route="straight", beams=_BEAMS)
     (truth,) = drive.junctions
-    model, mesh = reconstruct_into(output, drive, report=True, class_meshes=False)
+    model, chunks = reconstruct_into(output, drive, report=True)
+    mesh = Mesh.joined(chunks) if chunks else model.mesh()
     found = find_junctions(model)
     junction = found[0] if found else None
     if junction is None:

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,19 +11,23 @@ import typer
 from streetform.cli.bar import progress_bar
 from streetform.errors import InputError
 from streetform.frames import Frame
-from streetform.io.atomic import make_folder, replacing
-from streetform.io.meshes import FORMATS, require_format
+from streetform.io.atomic import locked, replacing
+from streetform.io.meshes import FORMATS, require_format, write_mesh
 from streetform.io.meshes.crs import metric_crs
+from streetform.io.model_folder import load
 from streetform.io.staging import staging
-from streetform.io.store import require_replaceable
+from streetform.io.store import read_description
+from streetform.memory import Budget
 from streetform.mesh import Mesh
 from streetform.model import Model
 from streetform.report.page import write_report
-from streetform.volume.reconstruct import reconstruct
+from streetform.report.view import MeshView
+from streetform.tasks import Runner, connected
+from streetform.volume.reconstruct import build, extend, working_in
 
 SUMMARY_VERSION = 1
 
-_SUMMARY = "summary.json"
+_MODEL, _SUMMARY = "model.zarr", "summary.json"
 
 
 def reconstruct_into(
@@ -31,30 +35,42 @@ def reconstruct_into(
     frames: Iterable[Frame],
     *,
     report: bool,
-    class_meshes: bool,
+    class_meshes: bool = False,
     formats: Sequence[str] = ("ply",),
-    **options: Any,
-) -> tuple[Model, Mesh]:
-    """`options` are those of `reconstruct`. mesh.ply is written whatever `formats` holds."""
+    add: bool = False,
+    memory: str | None = None,
+    scheduler: str | None = None,
+    check: bool = True,
+    **settings: Any,
+) -> tuple[Model, list[Mesh]]:
+    """Gives the model, and the chunks of its mesh if they are few enough to hold.
+
+    `settings` are those of `reconstruct`; with `add` they are the folder's model's instead.
+    mesh.ply is written whatever `formats` holds.
+    """
     start = time.perf_counter()
-    suffixes = dict.fromkeys(["ply", *map(require_format, formats)])
-    if crs := options.get("crs") or getattr(frames, "crs", None):
+    suffixes = list(dict.fromkeys(["ply", *map(require_format, formats)]))
+    if crs := settings.get("crs") or getattr(frames, "crs", None):
         metric_crs(crs)
-    make_folder(folder)
-    require_replaceable(folder / "model.zarr")
-    with progress_bar() as progress:
-        model = reconstruct(frames, progress=progress, **options)
-        mesh = model.mesh(progress=progress)
-        progress("writing", None)
-        with staging(folder / ".streetform.partial") as stage:
+    budget, path = Budget.of(memory), folder / _MODEL
+    if add:
+        read_description(path)
+    with connected(scheduler) as client, locked(folder), progress_bar() as progress:
+        runner = Runner(budget, progress, client)
+        with working_in(path, runner) as shelf, staging(folder / ".streetform.partial") as stage:
+            if add:
+                model = extend(load(path, memory=memory), frames, shelf, runner, check=check)
+            else:
+                model = build(frames, shelf, runner, check=check, **settings)
+            surface = _Surface(model, runner, report)
             for suffix in suffixes:
-                mesh.save(stage / f"mesh.{suffix}")
-            for id_, name in zip(model.classes.ids[1:], model.classes.names[1:], strict=True):
-                if class_meshes and len((part := model.mesh(name)).faces):
-                    part.save(stage / f"mesh.class-{id_}.ply")
-            if report:
-                write_report(stage / "report.html", model, mesh)
-            _write_summary(stage / _SUMMARY, model, mesh, time.perf_counter() - start)
+                write_mesh(stage / f"mesh.{suffix}", surface.chunks())
+            if class_meshes:
+                _write_class_meshes(stage, model, runner)
+            progress("writing", None)
+            if surface.view is not None:
+                write_report(stage / "report.html", model, surface.view)
+            _write_summary(stage / _SUMMARY, model, surface, time.perf_counter() - start)
             _publish(stage, folder, model)
     seconds = time.perf_counter() - start
 
@@ -62,8 +78,40 @@ def reconstruct_into(
     for note in model.summary.notes():
         typer.echo(f"note: {note}", err=True)
     written = ", ".join(str(folder / f"mesh.{suffix}") for suffix in suffixes)
-    typer.echo(f"Wrote {written} ({len(mesh.faces):,} triangles) in {seconds:.1f} s")
-    return model, mesh
+    typer.echo(f"Wrote {written} ({surface.faces:,} triangles) in {seconds:.1f} s")
+    return model, surface.held
+
+
+class _Surface:
+    """A model's mesh as a stream. The first pass counts it, and feeds the report's view."""
+
+    def __init__(self, model: Model, runner: Runner, report: bool) -> None:
+        self._model, self._runner, self._is_counted = model, runner, False
+        self.view = MeshView(model.settings, model.classes) if report else None
+        self.vertices = self.faces = 0
+        self.held: list[Mesh] = []
+
+    def chunks(self) -> Iterator[Mesh]:
+        if self.held:
+            yield from self.held
+            return
+        is_small = self._model.volume.bytes <= self._runner.budget.cache
+        for piece, chunk in self._model.mesh_tiles(None, self._runner):
+            if not self._is_counted:
+                self.vertices += len(chunk.vertices)
+                self.faces += len(chunk.faces)
+                self.held += [chunk] if is_small else []
+                if self.view is not None:
+                    self.view.add(piece)
+            yield chunk
+        self._is_counted = True
+
+
+def _write_class_meshes(folder: Path, model: Model, runner: Runner) -> None:
+    for label in model.volume.solid_labels():
+        tiles = model.mesh_tiles(model.classes.names[label], runner)
+        path = folder / f"mesh.class-{model.classes.ids[label]}.ply"
+        write_mesh(path, (chunk for _, chunk in tiles))
 
 
 def _publish(stage: Path, folder: Path, model: Model) -> None:
@@ -73,13 +121,13 @@ def _publish(stage: Path, folder: Path, model: Model) -> None:
         if (path := folder / file.name).is_dir():
             raise InputError(f"{path}: is a folder, so no file can be written there")
     outdated = ["report.html", "mesh.class-[0-9]*.ply"]
-    if (folder / "model.zarr").exists() or (folder / "mesh.ply").exists():
+    if (folder / _MODEL / "zarr.json").exists() or (folder / "mesh.ply").exists():
         outdated += [f"mesh.{suffix}" for suffix in FORMATS if suffix != "ply"]
     marker, set_aside = folder / _SUMMARY, stage / "earlier.json"
     if marker.exists():
         marker.replace(set_aside)
     try:
-        model.save(folder / "model.zarr")
+        model.save(folder / _MODEL)
     except OSError:
         if set_aside.exists():
             set_aside.replace(marker)
@@ -90,15 +138,16 @@ def _publish(stage: Path, folder: Path, model: Model) -> None:
         file.replace(folder / file.name)
 
 
-def _write_summary(path: Path, model: Model, mesh: Mesh, seconds: float) -> None:
+def _write_summary(path: Path, model: Model, surface: _Surface, seconds: float) -> None:
     summary = {
         "version": SUMMARY_VERSION,
         "settings": model.settings.model_dump(mode="json"),
         "classes": dict(zip(model.classes.names[1:], model.classes.ids[1:].tolist(), strict=True)),
         "input": model.summary.model_dump(mode="json"),
-        "voxels": model.volume.labels.size,
-        "vertices": len(mesh.vertices),
-        "faces": len(mesh.faces),
+        "tiles": sum(entry.voxels > 0 for entry in model.volume.entries.values()),
+        "voxels": model.volume.voxels,
+        "vertices": surface.vertices,
+        "faces": surface.faces,
         "seconds": round(seconds, 2),
     }
     with replacing(path) as partial:

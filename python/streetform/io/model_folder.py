@@ -26,8 +26,6 @@ from streetform.volume.fingerprints import Fingerprint
 from streetform.volume.tiles import Entry, Tiles
 from streetform.volume.tiling import Tiling
 
-_BYTES_PER_VOXEL = 12  # of a model with its evidence, in memory
-
 
 def save(model: Model, path: Path) -> None:
     surfaces = (Surface.of(pair, shape) for pair, shape in model.prior.all_pairs().items())
@@ -62,7 +60,7 @@ def load(path: str | Path, *, memory: str | float | None = None) -> Model:
         pairs = {(entry.between[0], entry.between[1]): entry.wulff_shape() for entry in surfaces}
         read = _version_1 if description["version"] == 1 else _version_2
         volume, motion = read(Shelf(path, room), description, Tiling(settings.tile_size))
-        if volume.voxels * _BYTES_PER_VOXEL <= room:
+        if volume.bytes <= room:
             volume = volume.moved_to(Shelf())
             volume.check(len(classes.names))
         return Model(

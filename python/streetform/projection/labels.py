@@ -24,7 +24,9 @@ class Projection(NamedTuple):
     changed: int
 
 
-def project_labels(model: Model, frame: Frame, *, unmatched: int | None = None) -> NDArray[np.int32]:
+def project_labels(
+    model: Model, frame: Frame, *, unmatched: int | None = None
+) -> NDArray[np.int32]:
     """An id for each point of a scan, or each pixel of the label image, or else the depth image.
 
     A point takes the class of the surface that it lies on, and a pixel without depth that of the

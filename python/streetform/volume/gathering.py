@@ -1,4 +1,4 @@
-"""The first stage: each frame is read once, and its evidence is filed under the tiles it touches."""
+"""The first stage: each frame is read once, and its evidence filed under the tiles it touches."""
 
 from __future__ import annotations
 

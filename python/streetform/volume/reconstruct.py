@@ -110,8 +110,8 @@ def build(
     runner: Runner,
     *,
     check: bool,
-    classes: ClassSet | str | Path | None,
-    prior: SurfacePrior | str | Path | None,
+    classes: ClassSet | str | Path | None = None,
+    prior: SurfacePrior | str | Path | None = None,
     **settings: Any,
 ) -> Model:
     """A model whose tiles lie on `shelf`."""

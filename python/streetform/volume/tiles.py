@@ -18,6 +18,7 @@ from streetform.memory import available_bytes
 from streetform.volume.arrays import SIDE, Crossed, Labelled, Measured
 from streetform.volume.tiling import Tile, Tiling, Window
 
+_BYTES_PER_VOXEL = 12
 _INDEXED_TILES = 12
 
 
@@ -57,6 +58,11 @@ class Tiles:
     @property
     def voxels(self) -> int:
         return sum(entry.voxels for entry in self.entries.values())
+
+    @property
+    def bytes(self) -> int:
+        """About what it takes in memory, with its evidence; its mesh takes less."""
+        return _BYTES_PER_VOXEL * self.voxels
 
     @property
     def records(self) -> list[str]:
@@ -99,6 +105,11 @@ class Tiles:
                 for row, array in enumerate((part.labels, part.shares, part.observed)):
                     values[row, rows] = array.take(places)
         return inside, values * inside
+
+    def solid_labels(self) -> list[int]:
+        """Those that occur."""
+        found = (np.flatnonzero(np.bincount(part.labels.ravel())).tolist() for part in self.each())
+        return sorted({label for labels in found for label in labels} - {0})
 
     def check(self, label_count: int) -> None:
         """Raise unless every tile's arrays have their form."""
