@@ -7,19 +7,29 @@ import json
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StrictFloat, model_validator
+from pydantic import BaseModel, ConfigDict, Field, StrictFloat, ValidationError, model_validator
 
 from streetform.errors import InputError
 from streetform.io.atomic import replacing
 from streetform.prior import Cap, Isotropic, Polytope, Segment, Shape
-from streetform.toml_file import VERSION
+from streetform.toml_file import VERSION, first_cause
 
 _SHAPES: dict[str, type[Shape]] = {
     shape.__name__.lower(): shape for shape in (Isotropic, Segment, Cap, Polytope)
 }
 
 
-class Frozen(BaseModel):
+class _RaisesInputError(type(BaseModel)):  # type: ignore[misc]
+    """For models built by hand. Those that pydantic builds from a file do not pass here."""
+
+    def __call__(cls, /, *args: object, **values: object) -> object:
+        try:
+            return super().__call__(*args, **values)
+        except ValidationError as error:
+            raise InputError(f"{cls.__name__}: {first_cause(error)}") from error
+
+
+class Frozen(BaseModel, metaclass=_RaisesInputError):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 

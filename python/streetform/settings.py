@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, field_validator
 
-_AXES = {"x": (1, 0, 0), "y": (0, 1, 0), "z": (0, 0, 1)}
-_AXES |= {f"-{name}": (-x, -y, -z) for name, (x, y, z) in _AXES.items()}
+AXES = {"x": (1, 0, 0), "y": (0, 1, 0), "z": (0, 0, 1)}
+AXES |= {f"-{name}": (-x, -y, -z) for name, (x, y, z) in AXES.items()}
 
 
 class Settings(BaseModel):
@@ -24,7 +24,7 @@ class Settings(BaseModel):
     @classmethod
     def _read_up(cls, up: object) -> object:
         if isinstance(up, str):
-            up = _AXES.get(up.strip().lower().removeprefix("+"), up.split(","))
+            up = AXES.get(up.strip().lower().removeprefix("+"), up.split(","))
         try:
             vector = np.asarray(up, np.float64).reshape(3)
         except (TypeError, ValueError):

@@ -21,9 +21,11 @@ class Summary(BaseModel):
     sky: int = 0
     unknown_ids: dict[int, int] = {}
     """How often each id that the class set lacks occurred. Such points give geometry only."""
+    remarks: tuple[str, ...] = ()
+    """What the reader left out, and what the check estimated or doubted."""
 
     def notes(self) -> list[str]:
-        """A sentence on each part of the input that was left out against expectation."""
+        """A sentence on each part of the input that was left out or had to be guessed."""
         unknown = ", ".join(f"{id_} ({count:,} points)" for id_, count in self.unknown_ids.items())
         candidates = {
             f"{self.skipped_frames} frames were skipped, because their poses are not finite": (
@@ -33,7 +35,7 @@ class Summary(BaseModel):
             "sensor; a larger voxel size reaches further": self.out_of_range,
             f"ids that the class set lacks gave geometry but no class: {unknown}": len(unknown),
         }
-        return [note for note, count in candidates.items() if count]
+        return [*self.remarks, *(note for note, count in candidates.items() if count)]
 
     def __str__(self) -> str:
         read = self.used + self.invalid + self.out_of_range + self.moving + self.sky

@@ -30,10 +30,10 @@ def read_toml(path: Path, model: type[Model]) -> Model:
     try:
         return model.model_validate(content)
     except ValidationError as error:
-        raise InputError(f"{path}: {_first_cause(error)}") from error
+        raise InputError(f"{path}: {first_cause(error)}") from error
 
 
-def _first_cause(error: ValidationError) -> str:
+def first_cause(error: ValidationError) -> str:
     # A misspelt key is both unknown and missing; the unknown spelling is the better clue.
     cause = min(error.errors(), key=lambda cause: cause["type"] != "extra_forbidden")
     place = [str(part + 1 if isinstance(part, int) else part) for part in cause["loc"]]

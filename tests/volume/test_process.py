@@ -1,5 +1,6 @@
 """Threads, instruction sets, signals and forks, each in a process of its own."""
 
+import importlib.util
 import json
 import os
 import signal
@@ -98,3 +99,21 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
     print([first, pool.apply_async(energy).get(60), energy()])
 """
     assert len(set(run(code, OMP_NUM_THREADS="2"))) == 1
+
+
+@pytest.mark.skipif(importlib.util.find_spec("torch") is None, reason="torch is not installed")
+@pytest.mark.parametrize(
+    "order", ["[use_torch(), solve()][1]", "[solve(), use_torch(), solve()][2]"]
+)
+def test_torch_can_be_imported_before_or_after(order):
+    code = """
+def use_torch():
+    import torch
+    assert (torch.ones(500, 500) @ torch.ones(500, 500)).mean() == 500
+def solve():
+    import streetform as sf
+    from problems import blobs, potts
+    return sf.solve(blobs(0, (40, 40, 40), 3)[0], potts(3)).energy
+"""
+    alone = run(f"{code}print(solve())", OMP_NUM_THREADS="2")
+    assert run(f"{code}print({order})", OMP_NUM_THREADS="2") == alone

@@ -116,13 +116,14 @@ def test_sky_rays_carve_and_leave_no_surface():
 
 
 @pytest.mark.parametrize("id_", [MOVING, CLUTTER])
-def test_a_moving_car_leaves_no_trail_and_a_parked_one_stays(id_):
+@pytest.mark.parametrize(("side", "height", "way"), [(1, 1.2, (-5, 4)), (0.4, 1.7, (-2, 2))])
+def test_a_moving_car_or_person_leaves_no_trail_and_a_parked_car_stays(id_, side, height, way):
     parked = (CLUTTER, (-6, -1, 0), (-4.5, 1, 1.3))
     backdrop = (BUILDING, (5, -20, -5), (6, 20, 4))  # only a ray that returns shows free space
     origins = [(-2, y, 1.7) for y in np.linspace(-1, 1, 10)]
     frames = [
-        scan([FLOOR, backdrop, parked, (id_, (1, y, 0), (2, y + 1, 1.2))], origin)
-        for origin, y in zip(origins, np.linspace(-5, 4, 10), strict=True)
+        scan([FLOOR, backdrop, parked, (id_, (1, y, 0), (1 + side, y + side, height))], origin)
+        for origin, y in zip(origins, np.linspace(*way, 10), strict=True)
     ]
     model = build(frames)
     assert not within(model.mesh(), (0.5, -5, 0.4), (2.5, 5, 2)).any()

@@ -1,10 +1,19 @@
 """Options that several commands share."""
 
-from typing import Annotated
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import wraps
+from inspect import Parameter, Signature, signature
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
+from streetform import defaults
 from streetform.errors import InputError
+
+if TYPE_CHECKING:
+    from streetform.io.source import FrameSource
 
 ObserverOption = Annotated[
     str | None,
@@ -12,6 +21,91 @@ ObserverOption = Annotated[
 ]
 LeftHandOption = Annotated[bool, Option("--left-hand", help="Traffic keeps to the left.")]
 SeedOption = Annotated[int, Option(min=0, metavar="N", help="Chooses the random numbers.")]
+
+
+@dataclass(frozen=True)
+class Input:
+    """The flags of `check` and `reconstruct`. Those after `classifier` are `ReadOptions`."""
+
+    path: Annotated[
+        Path, Argument(metavar="INPUT", help="A folder or a bag of scans or depth images, posed.")
+    ]
+    voxel_size: Annotated[float, Option(metavar="M", help="In metres; about 0.02 for a room.")] = (
+        defaults.VOXEL_SIZE
+    )
+    up: Annotated[
+        str | None,
+        Option(metavar="AXIS", help="An axis such as -y, or X,Y,Z; else it is estimated."),
+    ] = None
+    crs: Annotated[
+        str | None,
+        Option("--crs", metavar="CRS", help="The world's reference system, as EPSG:32632."),
+    ] = None
+    classifier: Annotated[
+        Path | None, Option(metavar="FILE", help="Label the images with a learned classifier.")
+    ] = None
+    classes: Annotated[
+        str | None,
+        Option(metavar="NAME|FILE", help="urban, semantickitti, free-solid or a TOML file."),
+    ] = None
+    poses: Annotated[
+        Path | None, Option(metavar="FILE", help="The poses, if not beside the frames.")
+    ] = None
+    pose_convention: Annotated[
+        str | None,
+        Option(metavar="LIST", help="Such as sensor-from-world, opengl, wxyz or lidar-frame."),
+    ] = None
+    extrinsics: Annotated[
+        Path | None, Option(metavar="FILE", help="The sensor's pose in the posed frame.")
+    ] = None
+    intrinsics: Annotated[
+        Path | None, Option(metavar="FILE", help="The depth camera's matrix.")
+    ] = None
+    max_gap: Annotated[
+        float | None, Option(metavar="S", help="The longest time to interpolate poses over.")
+    ] = None
+    depth_scale: Annotated[
+        float | None, Option(metavar="N", help="Depth units per metre, if not the layout's.")
+    ] = None
+    ray_depth: Annotated[
+        bool, Option("--ray-depth", help="Depth is along the ray, not along z.")
+    ] = False
+    scale: Annotated[
+        float | None, Option(metavar="M", help="Metres per unit of a model without scale.")
+    ] = None
+    topic: Annotated[str | None, Option(metavar="NAME", help="A bag's point clouds.")] = None
+    pose_topic: Annotated[str | None, Option(metavar="NAME", help="A bag's poses.")] = None
+    label_field: Annotated[
+        str | None, Option(metavar="NAME", help="The field that holds a point's class id.")
+    ] = None
+    stereo: Annotated[
+        bool, Option("--stereo", help="Take depth from the rectified image pairs.")
+    ] = False
+
+    def settings(self) -> dict[str, Any]:
+        """The arguments that `check` and `reconstruct` share, beside the frames."""
+        return {"voxel_size": self.voxel_size, "up": self.up, "crs": self.crs}
+
+    def read(self) -> "FrameSource":
+        from streetform.io.readers import read_frames
+
+        given = {name: value for name, value in asdict(self).items() if value is not None}
+        return read_frames(**{name: given[name] for name in given if name not in self.settings()})
+
+
+def takes_input(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows Typer the fields of `Input` in place of the command's first parameter."""
+    shared = signature(Input).parameters
+    _, *own = signature(command).parameters.values()
+
+    @wraps(command)
+    def run(**values: Any) -> None:
+        command(Input(**{name: values.pop(name) for name in shared}), **values)
+
+    parameters = [one.replace(kind=Parameter.KEYWORD_ONLY) for one in (*own, *shared.values())]
+    run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {one.name: one.annotation for one in parameters}
+    return run
 
 
 def parse_observer(text: str | None) -> tuple[float, float, float] | None:

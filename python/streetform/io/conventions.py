@@ -45,6 +45,10 @@ class Convention:
                 raise InputError(f"--pose-convention {names} contradicts itself")
         return replace(self, **changes)
 
+    def __str__(self) -> str:
+        """As `named` takes it. Every choice is spelt out, so it holds whatever the layout's are."""
+        return ",".join(name for name, (own, value) in NAMES.items() if vars(self)[own] == value)
+
     def poses(self, written: NDArray[np.float64]) -> NDArray[np.float64]:
         """`world_from_sensor` from rigid (..., 4, 4) matrices as the file has them."""
         poses = written.copy()

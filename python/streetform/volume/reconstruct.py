@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import chain
-from operator import length_hint
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,9 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform import _core, defaults
-from streetform.classes import ClassSet, load_classes, load_prior
+from streetform.checking.size import BYTES_PER_VOXEL, check_memory
+from streetform.checking.survey import Survey
+from streetform.classes import ClassSet, load_prior
 from streetform.errors import InputError
-from streetform.frames import DepthFrame, Frame, LidarScan
+from streetform.frames import Frame
 from streetform.memory import available_bytes
 from streetform.model import Model
 from streetform.motion import Motion
@@ -25,12 +25,8 @@ from streetform.prior import SurfacePrior
 from streetform.progress import Progress, require_callback, silent
 from streetform.settings import Settings
 from streetform.summary import Summary
-from streetform.validation import validated
 from streetform.volume.arrays import Volume
 from streetform.volume.costs import cost_table
-
-# Solving and meshing a street takes about two thirds of this for each voxel of the region.
-_BYTES_PER_VOXEL = 100
 
 
 class _Moment(NamedTuple):
@@ -50,56 +46,34 @@ def reconstruct(
     prior: SurfacePrior | str | Path | None = None,
     up: str | Sequence[float] | None = None,
     crs: str | None = None,
+    check: bool = True,
     progress: Progress = silent,
 ) -> Model:
     """Build a labelled model. `frames` is read once, one frame at a time.
 
     `classes` says what the frames' labels mean: a `ClassSet`, a built-in name or a TOML file.
     Readers that know bring their own, and frames without labels need none. `prior` replaces the
-    class set's surface prior. `up` is an axis such as "-y", or a direction.
+    class set's surface prior. `up` is an axis such as "-y", or a direction; without it, it is
+    the layout's or is estimated. `check=False` goes on where the units or poses look wrong.
     """
-    if up is None:
-        up = getattr(frames, "up", None) or defaults.UP
-    settings = validated(
-        Settings, voxel_size=voxel_size, up=up, crs=crs or getattr(frames, "crs", None)
-    )
     require_callback(progress)
-    if isinstance(frames, str | Path | DepthFrame | LidarScan) or not isinstance(frames, Iterable):
-        raise InputError("frames must be an iterable of frames, such as read_frames(path) gives")
-    if classes is None:
-        classes = getattr(frames, "classes", None)
-    stream = _checked(frames, labels_known=classes is not None)
-    if (first_frame := next(stream, None)) is None:
-        raise InputError("there are no frames")
-    class_set = load_classes("free-solid" if classes is None else classes)
+    progress("checking", None)
+    survey = Survey(frames, voxel_size, classes, up, crs)
+    settings, class_set = survey.settings, survey.classes
     surface_prior = _prior_for(class_set, prior)
+    remarks = survey.notes(check)
 
     evidence = _core.Evidence(settings.voxel_size)
     summary, motion = _gather(
-        evidence, chain([first_frame], stream), length_hint(frames), class_set, settings, progress
+        evidence, survey.frames(), survey.sample.count, class_set, settings, progress
     )
+    summary = summary.model_copy(update={"remarks": remarks})
     region = evidence.region()
-    _require_memory(region.voxels * _BYTES_PER_VOXEL, available_bytes(), settings)
+    _require_memory(region.voxels * BYTES_PER_VOXEL, available_bytes(), settings)
     progress("solving", None)
     solved = evidence.label(region, cost_table(surface_prior), partial(progress, "solving"))
     volume = Volume(*solved, *evidence.measurements())
     return Model(settings, class_set, surface_prior, summary, volume, motion)
-
-
-def _checked(frames: Iterable[Frame], labels_known: bool) -> Iterator[Frame]:
-    for index, frame in enumerate(frames):
-        if not isinstance(frame, DepthFrame | LidarScan):
-            raise InputError(
-                f"frame {index} is a {type(frame).__name__}; wrap its arrays in a "
-                "streetform.DepthFrame or a streetform.LidarScan"
-            )
-        scores = (frame.labels, frame.probabilities, frame.logits)
-        if not labels_known and any(given is not None for given in scores):
-            raise InputError(
-                "the frames have labels, so say what they mean with classes= (--classes): "
-                "urban, semantickitti, a TOML file, or free-solid to ignore them"
-            )
-        yield frame
 
 
 def _prior_for(classes: ClassSet, prior: SurfacePrior | str | Path | None) -> SurfacePrior:
@@ -146,7 +120,7 @@ def _gather(
         time = done / defaults.FRAME_RATE if frame.time is None else frame.time
         moments.append(_Moment(time, frame.pose[:3, 3], frame.flow, traffic.detect(rays, pose)))
         if evidence.bytes > memory:
-            so_far = evidence.bytes + evidence.region().voxels * _BYTES_PER_VOXEL
+            so_far = evidence.bytes + evidence.region().voxels * BYTES_PER_VOXEL
             _require_memory(so_far * max(expected / (done + 1), 1), memory, settings)
     summary = Summary(**counts, unknown_ids=dict(sorted(unknown.items())))
     if not summary.frames:
@@ -170,10 +144,4 @@ def _motion(moments: Sequence[_Moment], settings: Settings) -> Motion:
 
 def _require_memory(needed: float, free: int, settings: Settings) -> None:
     if needed > free:
-        # Memory follows the area of the surfaces, but the margin around them shrinks more slowly.
-        fitting = 1.1 * settings.voxel_size * (needed / max(free, 1)) ** (2 / 3)
-        raise InputError(
-            f"this scene needs about {needed / 1e9:.3g} GB at a voxel size of "
-            f"{settings.voxel_size:g} m, but {free / 1e9:.3g} GB are free; "
-            f"a voxel size of {fitting:.2g} m should fit"
-        )
+        raise InputError(str(check_memory(needed, free, settings.voxel_size)))

@@ -1,0 +1,98 @@
+"""What `check` and `reconstruct` share: the settings, and the findings that can stop a run."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from streetform import defaults
+from streetform.checking.agreement import check_agreement
+from streetform.checking.findings import Finding
+from streetform.checking.sample import take_sample
+from streetform.checking.size import check_extent, check_units
+from streetform.checking.up import estimate_up
+from streetform.checking.view import View
+from streetform.classes import ClassSet, load_classes
+from streetform.errors import InputError
+from streetform.frames import Frame
+from streetform.settings import Settings
+from streetform.validation import validated
+
+NEEDS_CLASSES = Finding(
+    "labels",
+    "the frames have labels",
+    "say what they mean with classes= (--classes): "
+    "urban, semantickitti, a TOML file, or free-solid to ignore them",
+    "problem",
+)
+
+
+class Survey:
+    """Takes a sample of `frames`, and settles the classes and the settings."""
+
+    def __init__(
+        self,
+        frames: Iterable[Frame],
+        voxel_size: float,
+        classes: ClassSet | str | Path | None,
+        up: str | Sequence[float] | None,
+        crs: str | None,
+    ) -> None:
+        up = getattr(frames, "up", None) if up is None else up
+        given = {"voxel_size": voxel_size, "crs": crs or getattr(frames, "crs", None)}
+        self.settings = validated(Settings, **given, up=defaults.UP if up is None else up)
+        classes = getattr(frames, "classes", None) if classes is None else classes
+        self.labels_known = classes is not None
+        self.classes = load_classes("free-solid" if classes is None else classes)
+
+        self.sample = take_sample(frames)
+        posed = {i: f for i, f in self.sample.frames.items() if np.isfinite(f.pose).all()}
+        views = {index: View(frame, self.classes) for index, frame in posed.items()}
+        self.views = {index: view for index, view in views.items() if len(view.points)}
+        poses = self.sample.poses
+        if poses is None:
+            poses = np.array([frame.pose for frame in self.sample.frames.values()])
+        self.poses = poses[np.isfinite(poses).all(axis=(1, 2))]
+        """Those that are finite: of all frames if they are known, else of the sample."""
+
+        if up is None:
+            seen = list(self.views.values())
+            up, self._up = estimate_up(seen, self.poses[:, :3, 3], self.classes)
+            self.settings = validated(Settings, **given, up=up)
+        else:
+            name = up if isinstance(up, str) else ",".join(f"{x:g}" for x in self.settings.up)
+            self._up = Finding("up", f"up is {name}, as given by the layout or --up")
+
+    def facts(self) -> list[Finding]:
+        """What the reader left out, and which way is up."""
+        notes = self.sample.source.notes if self.sample.source else ()
+        return [*(Finding("pairing", note, level="note") for note in notes), self._up]
+
+    def tests(self) -> list[Finding]:
+        """The extent, the units and the poses."""
+        voxel_size, source = self.settings.voxel_size, self.sample.source
+        findings = [check_extent(self.poses[:, :3, 3], voxel_size)] if len(self.poses) else []
+        if self.views:
+            findings.append(check_units(list(self.views.values()), voxel_size, source is not None))
+        if self.views and all(finding.level == "ok" for finding in findings):
+            findings.append(check_agreement(self.views, source))
+        return findings
+
+    def notes(self, check: bool) -> tuple[str, ...]:
+        """What a model should say of its input. With `check`, a problem raises InputError."""
+        findings = self.facts() + (self.tests() if check else [])
+        if problems := [str(finding) for finding in findings if finding.level == "problem"]:
+            way_past = "If the input is right as it is, pass --no-check (check=False)"
+            raise InputError(". ".join([*problems, way_past]))
+        return tuple(str(finding) for finding in findings if finding.level == "note")
+
+    def frames(self) -> Iterator[Frame]:
+        """All of them, once."""
+        for frame in self.sample.stream:
+            if not self.labels_known and has_labels(frame):
+                raise InputError(str(NEEDS_CLASSES))
+            yield frame
+
+
+def has_labels(frame: Frame) -> bool:
+    return any(given is not None for given in (frame.labels, frame.probabilities, frame.logits))
