@@ -18,18 +18,32 @@ from streetform.text import read_text
 # A spreadsheet's errors, as #DIV/0! and #N/A, are damaged cells and not comments.
 COMMENT = re.compile(r"(?:^|(?<=[\s,;]))(?!#N/A|#[A-Z/0]+[!?])(?:#|//|%).*")
 _SEPARATING_COMMA = re.compile(r'(?:^|[\s",]),|,(?:$|[\s",])')
+_FIRST_NUMBER = re.compile(r"^[ \t]*[-+.0-9]", re.MULTILINE)
+
+MAX_LINES = 1_000_000
+MAX_BYTES = 256 * 2**20
 
 _Row = tuple[int, list[str]]  # line number, cells
 
 
-def read_table(path: Path, columns: int) -> NDArray[np.float64]:
-    """A table with any number of rows of `columns` numbers."""
-    return _numbers(path, _data_rows(path), columns)
+def read_table(path: Path, columns: int, *other_columns: int) -> NDArray[np.float64]:
+    """A table whose rows all have `columns` numbers, or all one of `other_columns`."""
+    widths, text = (columns, *other_columns), _read(path)
+    table = _plain_table(text)
+    if table is not None and table.shape[1] in widths:
+        return table
+    rows = _data_rows(path, text)
+    number, first = rows[0]
+    if len(first) not in widths and other_columns:
+        _numbers(path, rows[:1], len(first))
+        wanted = " or ".join(map(str, widths))
+        raise InputError(f"{path}: line {number} has {len(first)} numbers, not {wanted}")
+    return _numbers(path, rows, len(first) if other_columns else columns)
 
 
 def read_matrix(path: Path, *shapes: tuple[int, int]) -> NDArray[np.float64]:
     """A matrix of one of `shapes`, written as rows or all on one line."""
-    rows = _data_rows(path)
+    rows = _data_rows(path, _read(path))
     table = _numbers(path, rows, len(rows[0][1]))
     for shape in shapes:
         if table.shape in (shape, (1, shape[0] * shape[1])):
@@ -64,13 +78,39 @@ def _entries(path: Path, key: str) -> list[_Row]:
     start = re.compile(rf'"?{re.escape(key)}(?=[\s:=",;])\s*[:=]?"?[\s,;]*', re.IGNORECASE)
     return [
         (number, _cells(line[found.end() :]))
-        for number, line in _lines(path)
+        for number, line in _lines(_read(path))
         if (found := start.match(line))
     ]
 
 
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(read_text(path).split("\n"), start=1):
+def _read(path: Path) -> str:
+    if path.is_file() and (size := path.stat().st_size) > MAX_BYTES:
+        raise InputError(f"{path}: has {size:,} bytes; a table may have {MAX_BYTES:,}")
+    text = read_text(path)
+    if (lines := text.count("\n")) > MAX_LINES:
+        raise InputError(f"{path}: has {lines:,} lines; a table may have {MAX_LINES:,}")
+    return text
+
+
+def _plain_table(text: str) -> NDArray[np.float64] | None:
+    """The quick way, for comments and then bare numbers between spaces or between commas."""
+    start = _FIRST_NUMBER.search(text)
+    if start is None or any(line for _, line in _lines(text[: start.start()])):
+        return None
+    body = text[start.start() :]
+    commas = "," in body
+    if commas and (" " in body or "\t" in body):
+        return None
+    try:
+        return np.loadtxt(
+            body.split("\n"), delimiter="," if commas else None, comments=None, ndmin=2
+        )
+    except ValueError:
+        return None
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(text.split("\n"), start=1):
         yield number, COMMENT.sub("", line).strip()
 
 
@@ -99,8 +139,8 @@ def parse_number(cell: str) -> float | None:
         return None
 
 
-def _data_rows(path: Path) -> list[_Row]:
-    rows = [(number, cells) for number, line in _lines(path) if (cells := _cells(line))]
+def _data_rows(path: Path, text: str) -> list[_Row]:
+    rows = [(number, cells) for number, line in _lines(text) if (cells := _cells(line))]
     for index, (_, cells) in enumerate(rows):
         # A damaged first row must not pass for a title: dropping it would shift all the others.
         words = " ".join(cells).replace(",", " ").split()
