@@ -3,6 +3,7 @@ import shutil
 import numpy as np
 import pytest
 
+from scan_files import MOUNT, pose_at, write_poses
 from streetform.classes import load_classes
 from streetform.errors import InputError
 from streetform.io.readers import read_frames
@@ -69,9 +70,9 @@ def test_damage_is_found_before_any_scan_is_read(sequence, name, content, messag
 def test_other_folders_and_options_are_explained(sequence, tmp_path):
     for path, message in (
         (tmp_path, "pick one sequence.*04"),
-        (sequence / "labels", r"velodyne.*depth\.png"),
+        (sequence / "labels", "no known layout.*velodyne"),
         (sequence / "absent", "cannot be read"),
-        (sequence / "calib.txt", "as a folder"),
+        (sequence / "calib.txt", "no known layout"),
     ):
         with pytest.raises(InputError, match=message):
             read_frames(path)
@@ -87,3 +88,40 @@ def test_real_scans_agree_on_where_the_poles_are(shared_data):
     assert first.rays(source.classes).unknown == {}
     a, b = (s.points[s.labels == 80] @ s.pose[:3, :3].T + s.pose[:3, 3] for s in (first, last))
     assert np.median(KDTree(a).query(b)[0]) < 0.3 < np.linalg.norm(last.pose[:3, 3])
+
+
+TR = np.array([[0, -1, 0, 0.1], [0, 0, -1, 0.2], [1, 0, 0, 0.3], [0, 0, 0, 1]])
+
+
+@pytest.mark.parametrize(
+    "form", ["sensor-from-world", "lidar-frame", "sensor-from-world,lidar-frame", "extrinsics"]
+)
+def test_other_conventions_give_the_same_poses(sequence, tmp_path, form):
+    lidar = pose_at(np.arange(12) / 10)
+    written, options = lidar, {"pose_convention": form}
+    if form == "extrinsics":
+        np.savetxt(tmp_path / "mount.txt", MOUNT)
+        written, options = lidar @ np.linalg.inv(MOUNT), {"extrinsics": tmp_path / "mount.txt"}
+    elif form == "sensor-from-world":
+        written = TR @ lidar @ np.linalg.inv(TR)
+    if form == "lidar-frame":
+        (sequence / "calib.txt").unlink()
+    write_poses(tmp_path / "other.txt", np.linalg.inv(written) if "from" in form else written)
+    source = read_frames(sequence, poses=tmp_path / "other.txt", **options)
+    np.testing.assert_allclose([scan.pose for scan in source], lidar[[1, 2, 10]], atol=1e-9)
+    np.testing.assert_allclose(source.poses, lidar[[1, 2, 10]], atol=1e-9)
+    assert source.up == "z"
+    assert source.convention.lidar_frame == ("lidar" in form)
+
+
+def test_tum_poses_are_interpolated_at_the_times_of_the_scans(sequence):
+    np.savetxt(sequence / "times.txt", np.arange(12) / 10)
+    stamps = np.arange(0.013, 1.2, 0.02)
+    write_poses(sequence / "poses.txt", pose_at(stamps), stamps)
+    source = read_frames(sequence, pose_convention="lidar-frame")
+    np.testing.assert_allclose(source.poses, pose_at([0.1, 0.2, 1.0]), atol=1e-6)
+
+
+def test_up_is_left_open_if_the_first_pose_is_not_level(sequence):
+    write_poses(sequence / "poses.txt", np.tile(TR, (12, 1, 1)))
+    assert read_frames(sequence, pose_convention="lidar-frame").up is None

@@ -13,6 +13,7 @@ from streetform.errors import InputError
 from streetform.frames import DepthFrame
 from streetform.io.images import read_colors
 from streetform.io.kitti_sequence import KittiSequence
+from streetform.io.options import ReadOptions
 from streetform.io.source import IMAGE_SUFFIXES, FrameSource
 from streetform.perception.scene_flow import stereo_flow
 from streetform.perception.stereo import StereoCamera
@@ -30,9 +31,9 @@ class _Pair:
         return read_colors(self.paths[0]), read_colors(self.paths[1])
 
 
-def read_kitti_stereo(folder: Path) -> FrameSource:
+def read_kitti_stereo(folder: Path, options: ReadOptions) -> FrameSource:
     """The colour pair, image_2 and image_3; without it the grey one, image_0 and image_1."""
-    sequence = KittiSequence(folder)
+    sequence = KittiSequence(folder, options)
     first = next((n for n in (2, 0) if f"image_{n + 1}" in sequence.entries), None)
     if first is None:
         raise InputError(
@@ -59,7 +60,7 @@ def read_kitti_stereo(folder: Path) -> FrameSource:
         partial(_read_pair, camera, pair, before)
         for pair, before in zip(pairs, [None, *pairs], strict=False)
     ]
-    return FrameSource(loaders, load_classes("free-solid"), "z" if sequence.has_lidar else "-y")
+    return sequence.source(loaders, load_classes("free-solid"), [pair.pose for pair in pairs])
 
 
 def _read_pair(camera: StereoCamera, pair: _Pair, before: _Pair | None) -> DepthFrame:

@@ -93,20 +93,26 @@ def _read(path: Path) -> str:
 
 
 def _plain_table(text: str) -> NDArray[np.float64] | None:
-    """The quick way, for comments and then bare numbers between spaces or between commas."""
+    """The quick way, for comments and titles and then bare numbers with one kind of separator."""
     start = _FIRST_NUMBER.search(text)
-    if start is None or any(line for _, line in _lines(text[: start.start()])):
+    if start is None or any(_is_data(_cells(line)) for _, line in _lines(text[: start.start()])):
         return None
     body = text[start.start() :]
-    commas = "," in body
-    if commas and (" " in body or "\t" in body):
-        return None
+    delimiter = ";" if ";" in body else "," if "," in body else None
+    if delimiter == ";" and "." not in body:
+        body = body.replace(",", ".")
     try:
-        return np.loadtxt(
-            body.split("\n"), delimiter="," if commas else None, comments=None, ndmin=2
-        )
+        return np.loadtxt(body.split("\n"), delimiter=delimiter, comments=None, ndmin=2)
     except ValueError:
         return None
+
+
+def _is_data(cells: list[str]) -> bool:
+    """A damaged first row must not pass for a title: dropping it would shift all the others."""
+    words = " ".join(cells).replace(",", " ").split()
+    mostly_numbers = 2 * sum(parse_number(word) is not None for word in words) > len(words)
+    placeholders = len(cells) > 1 and len(set(cells)) == 1
+    return mostly_numbers or placeholders
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
@@ -142,11 +148,7 @@ def parse_number(cell: str) -> float | None:
 def _data_rows(path: Path, text: str) -> list[_Row]:
     rows = [(number, cells) for number, line in _lines(text) if (cells := _cells(line))]
     for index, (_, cells) in enumerate(rows):
-        # A damaged first row must not pass for a title: dropping it would shift all the others.
-        words = " ".join(cells).replace(",", " ").split()
-        mostly_numbers = 2 * sum(parse_number(word) is not None for word in words) > len(words)
-        placeholders = len(cells) > 1 and len(set(cells)) == 1
-        if mostly_numbers or placeholders:
+        if _is_data(cells):
             return rows[index:]
     example = f"; line {rows[-1][0]} starts with {rows[-1][1][0][:30]!r}" if rows else ""
     raise InputError(f"{path}: holds no rows of numbers{example}")

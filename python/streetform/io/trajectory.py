@@ -78,7 +78,7 @@ def read_trajectory(path: Path, convention: Convention) -> Trajectory:
     """Rows of 12 or 16 numbers (KITTI), or of a stamp, a position and a quaternion (TUM)."""
     table = read_table(path, 12, 16, 8)
     if table.shape[1] != 8:
-        poses = _rigid(table.reshape(len(table), -1, 4), str(path))
+        poses = rigid_poses(table.reshape(len(table), -1, 4), str(path))
         return Trajectory(convention.poses(poses), None, str(path))
     if not (finite := np.isfinite(table[:, 0])).all():
         raise InputError(f"{path}: pose {finite.argmin() + 1} has no finite time stamp")
@@ -114,7 +114,8 @@ def poses_from_quaternions(positions: _Floats, xyzw: _Floats, name: str) -> _Flo
     return poses
 
 
-def _rigid(written: _Floats, name: str) -> _Floats:
+def rigid_poses(written: _Floats, name: str) -> _Floats:
+    """(N, 4, 4) from matrices of three or four rows, which must be rigid or not finite."""
     poses = np.tile(np.eye(4), (len(written), 1, 1))
     poses[:, : written.shape[1]] = written
     finite = np.flatnonzero(np.isfinite(poses).all(axis=(1, 2)))
