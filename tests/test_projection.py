@@ -21,14 +21,15 @@ def frame():
 
 
 def test_projected_labels_beat_the_noisy_ones():
-    drive = sf.simulate_drive(14, beams=16)
-    model, (_, given, truth) = sf.reconstruct(drive), drive.labelled_points()
+    drive = sf.simulate_drive(12, beams=12)
+    model, (_, given, truth) = sf.reconstruct(drive, 0.4), drive.labelled_points()
     cleaned = np.concatenate([sf.project_labels(model, scan) for scan in drive])
     assert np.mean(cleaned != truth) < 0.5 * np.mean(given != truth)
     assert (cleaned[truth == MOVING] == MOVING).all()
 
-    lifted = [replace(s, world_from_sensor=s.pose + np.eye(4, k=3)[[1, 1, 0, 1]]) for s in drive]
-    control = np.concatenate([sf.project_labels(model, scan) for scan in lifted])
+    turn = np.eye(4)[[1, 0, 2, 3]] * [-1, 1, 1, 1]
+    turned = [replace(scan, world_from_sensor=scan.pose @ turn) for scan in drive]
+    control = np.concatenate([sf.project_labels(model, scan) for scan in turned])
     assert np.mean(control != truth) > 0.5 * np.mean(given != truth)
 
 

@@ -31,7 +31,9 @@ def project_into(
 ) -> Tally:
     """`folder` must be new or empty, so nothing is overwritten. It is filled once all is done."""
     if folder.exists() and list_folder(folder):
-        raise InputError(f"{folder}: is not empty, and labels are never replaced; choose another -o")
+        raise InputError(
+            f"{folder}: is not empty, and labels are never replaced; choose another -o"
+        )
     make_folder(folder.parent)
     is_new = not folder.exists()
     partial = folder.with_name(f".{folder.name}.partial") if is_new else folder / ".labels.partial"

@@ -24,7 +24,9 @@ class Projection(NamedTuple):
     changed: int
 
 
-def project_labels(model: Model, frame: Frame, *, unmatched: int | None = None) -> NDArray[np.int32]:
+def project_labels(
+    model: Model, frame: Frame, *, unmatched: int | None = None
+) -> NDArray[np.int32]:
     """An id for each point of a scan, or each pixel of the label image, or else the depth image.
 
     A point takes the class of the surface that it lies on, and a pixel without depth that of the
@@ -84,6 +86,6 @@ def _own_ids(frame: Frame, shape: tuple[int, ...], ignored: int) -> NDArray[np.i
     scores: NDArray[Any] | None = frame.probabilities if frame.logits is None else frame.logits
     if scores is None:
         return np.full(np.prod(shape), ignored, np.int32)
-    best = scores.argmax(axis=-1).astype(np.int32)
+    best: NDArray[np.int32] = scores.argmax(axis=-1).astype(np.int32)
     best[(scores == scores[..., :1]).all(axis=-1)] = ignored
     return best.ravel() if best.shape == shape else best.take(nearest_pixels(best.shape, shape))

@@ -15,7 +15,7 @@ _HALF = 1 << (_BITS - 1)
 def _ring(steps: tuple[int, ...]) -> NDArray[np.int64]:
     """Steps from a point's voxel, where +1 is towards the side that the point is nearer to."""
     offsets = np.array(list(product(steps, repeat=3)))
-    return offsets[np.square(offsets - 0.25).sum(axis=1).argsort(kind="stable")]
+    return np.asarray(offsets[np.square(offsets - 0.25).sum(axis=1).argsort(kind="stable")])
 
 
 _TOUCHING = _ring((0, 1))

@@ -78,6 +78,9 @@ def _header(about: Mesh, first: Mesh) -> laspy.LasHeader:
     header.scales = np.full(3, SCALE)
     header.offsets = np.rint(first.vertices[:1].sum(axis=0))
     header.add_extra_dims([laspy.ExtraBytesParams(*extra) for extra in _EXTRAS])
+    # laspy would state a wrong least and greatest value, taken from each block's first point.
+    for dimension in header.vlrs.get("ExtraBytesVlr")[0].extra_bytes_structs:
+        dimension.options = 0
     header.global_encoding.wkt = True
     if about.crs is not None:
         header.add_crs(metric_crs(about.crs))
