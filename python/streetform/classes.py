@@ -16,7 +16,6 @@ from pydantic import (
     AliasChoices,
     BeforeValidator,
     Field,
-    field_validator,
     model_validator,
 )
 
@@ -38,13 +37,25 @@ _RoleId = Annotated[int, Field(strict=True), _FROM_NUMPY]
 _Channel = Annotated[int, Field(strict=True, ge=0, le=255), _FROM_NUMPY]
 
 
+def _parse_color(color: object) -> object:
+    if isinstance(color, str) and re.fullmatch("#[0-9a-fA-F]{6}", color):
+        return tuple(bytes.fromhex(color[1:]))
+    if isinstance(color, list | tuple) and len(color) == 3:
+        return color
+    raise InputError(f'must be "#rrggbb" or [red, green, blue], not {color!r}')
+
+
+_Color = Annotated[tuple[_Channel, _Channel, _Channel], BeforeValidator(_parse_color)]
+_AS_PAIRS = BeforeValidator(lambda table: [*table.items()] if isinstance(table, dict) else table)
+
+
 class SolidClass(Frozen):
     """One label of the model. All of `ids` map to it, and it comes back as the first."""
 
     name: str = Field(min_length=1)
     ids: tuple[_ClassId, ...] = Field(min_length=1)
     kind: Kind = "object"
-    color: tuple[_Channel, _Channel, _Channel] | None = None
+    color: _Color | None = None
     road: bool | None = Field(None, strict=True)
     """Whether it is carriageway. By default, a ground class named "road" is."""
 
@@ -53,15 +64,6 @@ class SolidClass(Frozen):
         if self.road is None:
             return self.kind == "ground" and self.name.casefold() == "road"
         return self.road
-
-    @field_validator("color", mode="before")
-    @classmethod
-    def _parse_color(cls, color: object) -> object:
-        if isinstance(color, str) and re.fullmatch("#[0-9a-fA-F]{6}", color):
-            return tuple(bytes.fromhex(color[1:]))
-        if color is None or (isinstance(color, list | tuple) and len(color) == 3):
-            return color
-        raise InputError(f'must be "#rrggbb" or [red, green, blue], not {color!r}')
 
 
 class ClassSet(Frozen):
@@ -77,6 +79,10 @@ class ClassSet(Frozen):
     moving: tuple[_RoleId, ...] = ()
     ignored: tuple[_RoleId, ...] = ()
     surface: tuple[Surface, ...] = ()
+    instance_factor: int | None = Field(None, strict=True, ge=2, le=2**24)
+    """A label from this value up is id * instance_factor + instance; a smaller one is an id."""
+    color_table: Annotated[tuple[tuple[_Color, _ClassId], ...], _AS_PAIRS] = ()
+    """The id of each colour in label images, beside the classes' own colours."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -86,7 +92,11 @@ class ClassSet(Frozen):
             raise InputError(f"the name {FREE!r} is taken by free space; list its ids under sky")
         _refuse_repeats("class name", self.names)
         class_ids = [id_ for solid in self.classes for id_ in solid.ids]
-        _refuse_repeats("id", [*class_ids, *self.sky, *self.moving, *self.ignored])
+        ids = [*class_ids, *self.sky, *self.moving, *self.ignored]
+        _refuse_repeats("id", ids)
+        _refuse_repeats("colour", [color for color, _ in self.color_table])
+        if self.instance_factor is not None and max(ids) >= self.instance_factor:
+            raise InputError(f"the id {max(ids)} is not below instance_factor")
         self.prior()
         return self
 
@@ -105,6 +115,12 @@ class ClassSet(Frozen):
         """The RGB colour of each label, (L, 3); white for free space."""
         solids = [solid.color or _palette(index) for index, solid in enumerate(self.classes)]
         return np.array([(255, 255, 255), *solids], np.uint8)
+
+    @property
+    def ids_by_color(self) -> dict[tuple[int, int, int], int]:
+        """The input id that each colour stands for in a label image."""
+        own = zip(self.colors[1:].tolist(), self.ids[1:].tolist(), strict=True)
+        return {(r, g, b): id_ for (r, g, b), id_ in own} | dict(self.color_table)
 
     def prior(self, file: PriorFile | None = None) -> SurfacePrior:
         """The default shape for each pair's kinds, unless `surface`, or `file`, has another."""

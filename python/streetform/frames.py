@@ -6,7 +6,7 @@ Lengths are in metres. A pose `world_from_x` takes a column vector in the frame 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, InitVar, dataclass
 from functools import lru_cache
 from numbers import Real
 from typing import Any
@@ -162,12 +162,21 @@ class DepthFrame(_Frame):
     whose pixel centres have whole coordinates. Give at most one of `labels` (h, w),
     `probabilities` (h, w, K) and `logits` (h, w, K), where channel k is input id k. These,
     `colors` (h, w, 3) uint8 and `confidence` (h, w), from 0 to 1, may show the same view at
-    another resolution.
+    another resolution. With `ray_depth`, the image holds distances along the rays, which are
+    converted to z-depth.
     """
 
     depth: NDArray[np.floating[Any]]
     intrinsics: NDArray[np.floating[Any]]
     world_from_camera: NDArray[np.floating[Any]]
+    _: KW_ONLY
+    ray_depth: InitVar[bool] = False
+
+    def __post_init__(self, ray_depth: bool) -> None:
+        super().__post_init__()
+        if ray_depth:
+            x, y = pixel_directions(self.depth.shape, self.intrinsics.tobytes())
+            self._set("depth", self.depth / np.sqrt(1 + x * x + y * y).reshape(self.depth.shape))
 
     @property
     def pose(self) -> NDArray[np.float64]:
@@ -186,7 +195,7 @@ class DepthFrame(_Frame):
                 np.putmask(depth, votes.labels[:, 0] == SKY, 1)
 
         points = np.empty((depth.size, 3), np.float32)
-        x, y = _pixel_directions(self.depth.shape, self.intrinsics.tobytes())
+        x, y = pixel_directions(self.depth.shape, self.intrinsics.tobytes())
         with np.errstate(invalid="ignore", over="ignore"):
             np.multiply(depth, x, out=points[:, 0])
             np.multiply(depth, y, out=points[:, 1])
@@ -223,10 +232,7 @@ class DepthFrame(_Frame):
         wanted = f"({', '.join(('h', 'w', *channels))})"
         if len(shape) != 2 + len(channels) or 0 in shape[:2]:
             raise InputError(f"{what} must have shape {wanted}, but has {shape}")
-        height, width = self.depth.shape
-        # Resizing rounds each side, which alone moves the ratio of a small image.
-        rounding = 0.5 / shape[0] + 0.5 / shape[1]
-        if abs(np.log(shape[0] * width / (shape[1] * height))) > _ASPECT_TOLERANCE + rounding:
+        if not same_aspect(shape, self.depth.shape):
             raise InputError(
                 f"{what} must have shape {wanted} with the aspect ratio of depth "
                 f"{self.depth.shape}, but has {shape}" + ("; channels go last" if channels else "")
@@ -236,15 +242,23 @@ class DepthFrame(_Frame):
 Frame = LidarScan | DepthFrame
 
 
+def same_aspect(shape: tuple[int, ...], original: tuple[int, ...]) -> bool:
+    """Whether an image of `shape` could be `original` resized."""
+    # Resizing rounds each side, which alone moves the ratio of a small image.
+    rounding = 0.5 / shape[0] + 0.5 / shape[1]
+    change = np.log(shape[0] * original[1] / (shape[1] * original[0]))
+    return bool(abs(change) <= _ASPECT_TOLERANCE + rounding)
+
+
 def _no_votes(count: int) -> Votes:
     return Votes(np.zeros((count, 1), np.uint8), None, {})
 
 
 @lru_cache(maxsize=4)
-def _pixel_directions(
+def pixel_directions(
     shape: tuple[int, int], intrinsics: bytes
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """x / z and y / z for each pixel."""
+    """x / z and y / z for each pixel, from the bytes of a 3x3 matrix of doubles."""
     fx, skew, cx, _, fy, cy = np.frombuffer(intrinsics)[:6]
     y = (np.arange(shape[0]) - cy) / fy
     x = ((np.arange(shape[1]) - cx) / fx).astype(np.float32)

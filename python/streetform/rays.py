@@ -14,6 +14,8 @@ MOVING = 254
 SKY = 255
 CLIP = 3.0  # A class that is e^CLIP times less likely than the best one gets no support.
 TOP_CLASSES = 3
+NO_LABEL = -(1 << 15)  # The input id of a pixel that no label image covers.
+FIRST_COLOR_ID = 1 << 30  # A label colour that has no id is this plus 0xRRGGBB.
 
 _UNKNOWN = 253
 _LARGEST_SCORE = 1e30  # Well within single precision, as is its inverse.
@@ -49,6 +51,10 @@ class Votes(NamedTuple):
 
 def votes_from_ids(ids: NDArray[np.integer[Any]], classes: ClassSet) -> Votes:
     """One label with full support for each of N input ids."""
+    factor = classes.instance_factor
+    if factor is not None and int(ids.max(initial=0)) >= factor:
+        packed = (ids >= factor) & (ids // np.int64(1 << 24) != FIRST_COLOR_ID >> 24)
+        ids = np.where(packed, ids // factor, ids)
     labels = _look_up(ids, classes)
     strange = labels == _UNKNOWN
     unknown = {}
@@ -56,6 +62,11 @@ def votes_from_ids(ids: NDArray[np.integer[Any]], classes: ClassSet) -> Votes:
         unknown = _tally(ids[strange])
         labels[strange] = 0
     return Votes(labels[:, None], None, unknown)
+
+
+def name_of_id(id_: int) -> str:
+    """An input id as its file has it: a number, or a colour."""
+    return f"#{id_ - FIRST_COLOR_ID:06x}" if 0 <= id_ - FIRST_COLOR_ID < 1 << 24 else str(id_)
 
 
 def votes_from_scores(scores: NDArray[Any], classes: ClassSet, *, logits: bool) -> Votes:
@@ -138,7 +149,7 @@ def _rank(mass: NDArray[np.float32], count: int) -> tuple[NDArray[Any], NDArray[
 
 def _look_up(ids: NDArray[np.integer[Any]], classes: ClassSet) -> NDArray[np.uint8]:
     meanings, table = _meanings(classes)
-    if ids.size == 0 or (ids.min() >= 0 and int(ids.max()) < _TABLE_SIZE):
+    if ids.size == 0 or (int(ids.min()) >= NO_LABEL and int(ids.max()) < _TABLE_SIZE):
         return table.take(ids.astype(np.intp, copy=False))
     values, inverse = np.unique(ids, return_inverse=True)
     return np.array([meanings.get(id_, _UNKNOWN) for id_ in values.tolist()], np.uint8)[inverse]
@@ -149,10 +160,10 @@ def _meanings(classes: ClassSet) -> tuple[dict[int, int], NDArray[np.uint8]]:
     """The label or role of each input id, and the same as a table for the small ids."""
     groups = {0: classes.ignored, MOVING: classes.moving, SKY: classes.sky}
     groups |= {label: solid.ids for label, solid in enumerate(classes.classes, start=1)}
-    meanings = {id_: label for label, ids in groups.items() for id_ in ids}
-    table = np.full(_TABLE_SIZE, _UNKNOWN, np.uint8)
+    meanings = {NO_LABEL: 0} | {id_: label for label, ids in groups.items() for id_ in ids}
+    table = np.full(_TABLE_SIZE - NO_LABEL, _UNKNOWN, np.uint8)  # negative ids count from the end
     for id_, label in meanings.items():
-        if 0 <= id_ < _TABLE_SIZE:
+        if NO_LABEL <= id_ < _TABLE_SIZE:
             table[id_] = label
     return meanings, table
 

@@ -59,7 +59,6 @@ def test_a_folder_of_links_to_some_frames(folder, tmp_path):
     [
         ("frame-2.label.jpg", "L", "JPEG", "not JPEG"),
         ("frame-2.label.png", "L", "JPEG", "not JPEG"),
-        ("frame-2.label.png", "RGB", "PNG", "not RGB"),
         ("frame-2.depth.png", "L", "PNG", "16-bit"),
     ],
 )
@@ -70,7 +69,7 @@ def test_images_of_the_wrong_kind_are_refused(folder, name, mode, image_format, 
 
 
 def test_missing_and_damaged_files_are_named(folder, tmp_path):
-    with pytest.raises(InputError, match="positive"):
+    with pytest.raises(InputError, match="depth_scale should be greater than 0"):
         read_frames(folder, depth_scale=0)
     with pytest.raises(InputError, match="pick one sequence"):
         read_frames(tmp_path)

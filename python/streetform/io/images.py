@@ -16,27 +16,43 @@ MOST_PIXELS = 80_000_000
 
 
 @contextmanager
-def open_image(path: Path, most_pixels: float = math.inf) -> Iterator[Image.Image]:
-    """The decoded image. One that is too large is refused before it is decoded."""
+def open_image(
+    path: Path, most_pixels: float = math.inf, *, decode: bool = True
+) -> Iterator[Image.Image]:
+    """The image. One that is too large is refused before it is decoded."""
     try:
         with Image.open(path) as image:
-            if image.width * image.height > most_pixels:
-                raise InputError(
-                    f"{path}: has {image.width} by {image.height} pixels, more than "
-                    f"{most_pixels:,}; crop it"
-                )
-            image.load()
+            refuse_large(path, image.width, image.height, most_pixels)
+            if decode:
+                image.load()
             yield image
     except InputError:
         raise
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+    except (OSError, SyntaxError, TypeError, ValueError, Image.DecompressionBombError) as error:
         raise InputError(f"{path}: cannot be read as an image ({error})") from error
 
 
-def read_colors(path: Path) -> NDArray[np.uint8]:
-    """(H, W, 3) RGB, upright and opaque. Deep grey is scaled to its brightest pixel."""
+def image_shape(path: Path) -> tuple[int, int]:
+    """Height and width, from the file's header."""
+    with open_image(path, decode=False) as image:
+        return image.height, image.width
+
+
+def refuse_large(path: Path, width: int, height: int, most_pixels: float) -> None:
+    if width * height > most_pixels:
+        raise InputError(
+            f"{path}: has {width} by {height} pixels, more than {most_pixels:,}; crop or shrink it"
+        )
+
+
+def read_colors(path: Path, *, upright: bool = True) -> NDArray[np.uint8]:
+    """(H, W, 3) RGB, opaque. Deep grey is scaled to its brightest pixel.
+
+    `upright` turns it as its EXIF tag says; a calibration describes the pixels as they are stored.
+    """
     with open_image(path, MOST_PIXELS) as image:
-        ImageOps.exif_transpose(image, in_place=True)
+        if upright:
+            ImageOps.exif_transpose(image, in_place=True)
         if image.mode.startswith(("I", "F")):
             # Cameras put 10, 12 or 16 bits in such a file, and it does not say which.
             grey = np.nan_to_num(np.asarray(image, np.float32), posinf=0).clip(min=0)

@@ -7,13 +7,17 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from streetform.classes import ClassSet
 from streetform.errors import InputError
 from streetform.io.images import MOST_PIXELS, open_image
 from streetform.io.source import IMAGE_SUFFIXES, list_folder
+from streetform.rays import FIRST_COLOR_ID, NO_LABEL
 
 UNLABELLED = -1
 Color = tuple[int, int, int]
 
+_BLACK = (0, 0, 0)
+_MOST_COLORS = 1024
 _LOSSLESS = ("PNG", "BMP", "TIFF", "PPM")
 _LABEL_ENDING = re.compile(
     r"[._-](l|gt|seg|mask|labels?|annot(ation)?|gt(fine|coarse)_labelids)$", re.IGNORECASE
@@ -58,26 +62,16 @@ def pair_files(images: Path, labels: Path) -> tuple[list[tuple[Path, Path]], lis
 
 def read_label_image(path: Path, colors: Mapping[Color, int]) -> NDArray[np.int32]:
     """(H, W) ids: the file's own numbers, or those that `colors` gives its colours."""
-    with open_image(path, MOST_PIXELS) as image:
-        if image.format not in _LOSSLESS or "jpeg" in str(image.info.get("compression")):
-            raise InputError(
-                f"{path}: labels must be a PNG, not {image.format}: lossy compression changes ids"
-            )
-        if image.mode == "F":
-            raise InputError(f"{path}: labels must be whole numbers, not floats")
-        if image.mode != "P" and len(image.getbands()) == 1:
-            return np.asarray(image).astype(np.int32)
-        indices = np.asarray(image, np.int32) if image.mode == "P" else None
-        pixels = np.asarray(image.convert("RGBA"))
-    packed = pixels.view("<u4")[..., 0]
-    values = np.unique(packed)
-    shown = [(r, g, b, a) for r, g, b, a in values.view(np.uint8).reshape(-1, 4).tolist()]
-    drawn = {color[:3] for color in shown if color[3]} - ({(0, 0, 0)} - set(colors))
+    numbers, packed = _decode(path, palette_colors=True)
+    if packed is None:
+        return numbers
+    values, shown = _distinct(packed)
+    drawn = {color[:3] for color in shown if color[3]} - ({_BLACK} - set(colors))
     strange = sorted(drawn - set(colors))
-    if indices is not None and (strange or not drawn):
-        return indices
-    if strange and drawn.isdisjoint(colors) and all(len(set(color)) == 1 for color in drawn):
-        ids: list[int] = [color[0] for color in shown]
+    if numbers.size and (strange or not drawn):
+        return numbers
+    if strange and _are_grey_ids(drawn, colors):
+        ids = [color[0] for color in shown]
     elif strange:
         example = f"#{bytes(strange[0]).hex()}"
         raise InputError(
@@ -88,3 +82,64 @@ def read_label_image(path: Path, colors: Mapping[Color, int]) -> NDArray[np.int3
         ids = [colors.get(color[:3], UNLABELLED) for color in shown]
     table = np.where(values >> 24, ids, UNLABELLED).astype(np.int32)
     return table[values.searchsorted(packed)]
+
+
+def read_frame_labels(path: Path, classes: ClassSet | None) -> NDArray[np.int32]:
+    """(H, W) ids. A colour that `classes` lacks gets an id of its own, so that it is counted.
+
+    A palette's indices are the ids, unless the class set has a colour table.
+    """
+    numbers, packed = _decode(path, palette_colors=bool(classes and classes.color_table))
+    if packed is None:
+        return numbers
+    colors = classes.ids_by_color if classes else {}
+    values, shown = _distinct(packed)
+    drawn = {color[:3] for color in shown if color[3]}
+    if _are_grey_ids(drawn, colors) and not (classes and classes.color_table):
+        ids = [color[0] for color in shown]
+    elif classes is None:
+        raise InputError(
+            f"{path}: holds colours, not ids; give a class set that has those colours "
+            "(--classes, or classes= of read_frames)"
+        )
+    else:
+        ids = [colors.get(c[:3], FIRST_COLOR_ID + int.from_bytes(bytes(c[:3]))) for c in shown]
+    table = np.where(values >> 24, ids, NO_LABEL).astype(np.int32)
+    return table[values.searchsorted(packed)]
+
+
+def _decode(
+    path: Path, *, palette_colors: bool
+) -> tuple[NDArray[np.int32], NDArray[np.uint32] | None]:
+    """Grey values or palette indices, empty if there are none, and any RGBA colours, packed."""
+    with open_image(path, MOST_PIXELS) as image:
+        if image.format not in _LOSSLESS or "jpeg" in str(image.info.get("compression")):
+            raise InputError(
+                f"{path}: labels must be a PNG, not {image.format}: lossy compression changes ids"
+            )
+        if image.mode == "F":
+            raise InputError(f"{path}: labels must be whole numbers, not floats")
+        single = len(image.getbands()) == 1
+        numbers = np.asarray(image if single else ()).astype(np.int32)
+        if single and not (image.mode == "P" and palette_colors):
+            return numbers, None
+        packed = np.asarray(image.convert("RGBA")).view("<u4")[..., 0]
+        if image.mode != "P" and image.getcolors(_MOST_COLORS) is None:
+            raise InputError(
+                f"{path}: has over {_MOST_COLORS:,} colours; is it a photograph, or was it "
+                "resized with smoothing?"
+            )
+        return numbers, packed
+
+
+def _distinct(
+    packed: NDArray[np.uint32],
+) -> tuple[NDArray[np.uint32], list[tuple[int, int, int, int]]]:
+    """The colours in rising order, packed and as RGBA. Only the start of each run is sorted."""
+    flat = packed.ravel()
+    values = np.unique(np.append(flat[1:][flat[1:] != flat[:-1]], flat[0]))
+    return values, [(r, g, b, a) for r, g, b, a in values.view(np.uint8).reshape(-1, 4).tolist()]
+
+
+def _are_grey_ids(drawn: set[Color], colors: Mapping[Color, int]) -> bool:
+    return drawn.isdisjoint(colors) and all(len(set(color)) == 1 for color in drawn)

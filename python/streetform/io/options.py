@@ -33,6 +33,8 @@ class ReadOptions(BaseModel):
     """Metres per unit, for a model whose poses and depths have an arbitrary scale."""
     intrinsics: Path | None = None
     """A file with the depth camera's matrix, if the layout has none."""
+    labels: Path | None = None
+    """A folder of label images or class scores, named like the colour or the depth images."""
     topic: str | None = None
     """A bag's topic of point clouds."""
     pose_topic: str | None = None

@@ -1,0 +1,109 @@
+"""Reads a COLMAP dense workspace: a model, through pycolmap, and its depth maps."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from streetform.errors import InputError
+from streetform.extras import require
+from streetform.io.conventions import Convention
+from streetform.io.depth.camera import DISTORTION, Camera, pinhole
+from streetform.io.depth.files import DepthFiles, depth_source
+from streetform.io.depth.pairing import LABEL_FOLDERS, first_of, listed_file
+from streetform.io.options import ReadOptions
+from streetform.io.source import FrameSource, list_folder
+from streetform.validation import as_pose
+
+_WORKSPACES = (".", "dense", "dense/0")
+_MODELS = ("sparse", "sparse/0", ".")
+_PARTS = ("cameras", "images", "points3D")
+_LENSES = ("SIMPLE_PINHOLE", "PINHOLE", "SIMPLE_RADIAL", "RADIAL", "OPENCV", "FULL_OPENCV")
+
+
+def read(folder: Path, options: ReadOptions) -> FrameSource:
+    workspace = _workspace(folder)
+    model = _read_model(workspace)
+    convention = Convention(inverted=True, opengl=False).named(options.pose_convention)
+    images = [model.images[id_] for id_ in model.reg_image_ids()]
+    images.sort(key=lambda image: _natural(image.name))
+    maps, frames, unfiltered = workspace / "stereo" / "depth_maps", [], 0
+    cameras: dict[int, Camera] = {}
+    for image in images:
+        depth = listed_file(maps, f"{image.name}.geometric.bin")
+        if not depth.is_file():
+            depth = listed_file(maps, f"{image.name}.photometric.bin")
+            if not depth.is_file():
+                continue
+            unfiltered += 1
+        if image.camera_id not in cameras:
+            cameras[image.camera_id] = _camera(image.camera, workspace)
+        pose = as_pose(image.cam_from_world().matrix(), f"{workspace}: the pose of {image.name}")
+        colors = listed_file(workspace / "images", image.name)
+        colors_found = colors if colors.is_file() else None
+        frames.append(
+            DepthFiles(depth, cameras[image.camera_id], convention.poses(pose), colors_found)
+        )
+    if not frames:
+        raise InputError(
+            f"{maps}: has no NAME.geometric.bin for any of the model's {len(images):,} images; "
+            "run colmap patch_match_stereo"
+        )
+    counts = {
+        "have no depth map and were left out": len(images) - len(frames),
+        "have only a photometric depth map, with more outliers": unfiltered,
+    }
+    notes = [f"{n:,} of {len(images):,} images {what}" for what, n in counts.items() if n]
+    if options.scale is None:
+        notes.append("took COLMAP's unit, which is arbitrary, for a metre; --scale gives another")
+    labels = options.labels or first_of(list_folder(workspace), *LABEL_FOLDERS)
+    return depth_source(frames, options.model_copy(update={"labels": labels}), convention, notes)
+
+
+def _workspace(folder: Path) -> Path:
+    for name in _WORKSPACES:
+        if (folder / name / "stereo" / "depth_maps").is_dir():
+            return folder / name
+    raise InputError(
+        f"{folder}: is a COLMAP model without depth maps (stereo/depth_maps); run colmap "
+        "image_undistorter and colmap patch_match_stereo, and give the workspace that they write"
+    )
+
+
+def _read_model(workspace: Path) -> Any:
+    require("pycolmap", "colmap", "Reading a COLMAP workspace")
+    import pycolmap
+
+    for name in _MODELS:
+        folder = workspace / name
+        for suffix in (".bin", ".txt"):
+            if all((folder / f"{part}{suffix}").is_file() for part in _PARTS):
+                try:
+                    return pycolmap.Reconstruction(folder)
+                except (ValueError, IndexError, RuntimeError, MemoryError) as error:
+                    cause = str(error).strip().partition("\n")[0][:200]
+                    raise InputError(f"{folder}: is a damaged COLMAP model ({cause})") from error
+    raise InputError(
+        f"{workspace}: has no model; sparse/ must hold cameras, images and points3D (.bin or .txt)"
+    )
+
+
+def _camera(camera: Any, workspace: Path) -> Camera:
+    place = f"{workspace}: camera {camera.camera_id}"
+    if camera.model.name not in _LENSES:
+        raise InputError(
+            f"{place} has the model {camera.model.name}, which is not supported; give the "
+            "workspace that colmap image_undistorter writes"
+        )
+    if not (camera.width and camera.height and camera.verify_params()):
+        raise InputError(f"{place} has no size, or the wrong number of parameters")
+    (fx, _, cx), (_, fy, cy) = camera.calibration_matrix()[:2]
+    # Each of these models lists a leading part of OpenCV's coefficients.
+    extra = [float(camera.params[index]) for index in camera.extra_params_idxs()]
+    distortion = (*extra, *[0.0] * (len(DISTORTION) - len(extra)))
+    # COLMAP's pixel centres are at halves.
+    matrix = pinhole(fx, fy, cx - 0.5, cy - 0.5, place)
+    return Camera(matrix, (camera.height, camera.width), distortion)
+
+
+def _natural(name: str) -> list[str]:
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]

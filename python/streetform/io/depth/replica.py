@@ -1,0 +1,75 @@
+"""Reads Replica as iMAP and NICE-SLAM render it, and as Semantic-NeRF does."""
+
+from pathlib import Path
+
+from pydantic import BaseModel, FiniteFloat
+
+from streetform.errors import InputError
+from streetform.io.conventions import Convention
+from streetform.io.depth.camera import Camera, pinhole
+from streetform.io.depth.files import MILLIMETRES, DepthFiles, depth_source, given_camera
+from streetform.io.depth.json_file import Positive, Side, read_json
+from streetform.io.depth.pairing import (
+    beside_or_above,
+    by_number,
+    first_of,
+    numbered_depths,
+    numbered_labels,
+    poses_by_row,
+)
+from streetform.io.depth.pixels import read_depth
+from streetform.io.options import ReadOptions
+from streetform.io.source import IMAGE_SUFFIXES, FrameSource, list_folder
+
+_NICE_SLAM_UNITS = 6553.5  # per metre
+
+
+class _Camera(BaseModel):
+    w: Side
+    h: Side
+    fx: Positive
+    fy: Positive
+    cx: FiniteFloat
+    cy: FiniteFloat
+    scale: Positive | None = None
+
+
+class _Parameters(BaseModel):
+    camera: _Camera
+
+
+def read(folder: Path, options: ReadOptions) -> FrameSource:
+    entries = list_folder(folder)
+    if "results" in entries and "depth" not in entries:
+        depths, units = numbered_depths(entries["results"], "depth"), _NICE_SLAM_UNITS
+        colors = by_number(entries["results"], IMAGE_SUFFIXES, "frame")
+    else:
+        depths, units = numbered_depths(entries["depth"]), MILLIMETRES
+        colors = by_number(first_of(entries, "rgb", "color"), IMAGE_SUFFIXES)
+    labels = {} if options.labels else numbered_labels(entries, depths)
+    convention = Convention(opengl=False).named(options.pose_convention)
+    pose_file = options.poses or first_of(entries, "traj_w_c.txt", "traj.txt")
+    assert pose_file is not None  # It marks the layout.
+    poses = poses_by_row(pose_file, convention, depths)
+
+    camera, notes = given_camera(options), []
+    if path := beside_or_above(folder, "cam_params.json"):
+        given = read_json(path, _Parameters).camera
+        matrix = pinhole(given.fx, given.fy, given.cx, given.cy, f"{path}: the camera")
+        camera = camera or Camera(matrix, (round(given.h), round(given.w)))
+        units = given.scale or units
+    if camera is None and "traj_w_c.txt" in entries:
+        height, width = read_depth(next(iter(depths.values())), units, 1).shape
+        matrix = pinhole(width / 2, width / 2, (width - 1) / 2, (height - 1) / 2, "the matrix")
+        camera = Camera(matrix, (height, width))
+        notes.append("took Semantic-NeRF's camera, 90 degrees wide; --intrinsics gives another")
+    if camera is None:
+        raise InputError(
+            f"{folder}: has no cam_params.json, nor has its parent; give the depth camera's matrix "
+            "with --intrinsics (for NICE-SLAM's Replica, the line '600 600 599.5 339.5')"
+        )
+    frames = [
+        DepthFiles(depth, camera, pose, colors.get(number), labels.get(number), integer_units=units)
+        for (number, depth), pose in zip(depths.items(), poses, strict=True)
+    ]
+    return depth_source(frames, options, convention, notes)
