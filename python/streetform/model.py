@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -24,6 +24,9 @@ from streetform.validation import as_numbers, as_path
 from streetform.volume.meshing import welded_pieces
 from streetform.volume.tiles import Tiles
 from streetform.volume.tiling import Tiling
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 FREE = -1
 """The id of free space in a query's answer."""
@@ -137,6 +140,12 @@ class Model:
         world_from_index = np.eye(4)
         world_from_index[:3] = self._world_from_voxels @ np.column_stack([np.eye(3), corner + 0.5])
         return labels, world_from_index
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the surface with matplotlib, with a legend of its classes."""
+        from streetform.report.plots import plot_model
+
+        return plot_model(self, ax)
 
     def save(self, path: str | Path) -> None:
         """Write a zarr folder. An earlier model there stays whole until the new one is."""

@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, field_validator
 
-_AXES = {"x": (1, 0, 0), "y": (0, 1, 0), "z": (0, 0, 1)}
-_AXES |= {f"-{name}": (-x, -y, -z) for name, (x, y, z) in _AXES.items()}
+from streetform import defaults
+
+AXES = {"x": (1, 0, 0), "y": (0, 1, 0), "z": (0, 0, 1)}
+AXES |= {f"-{name}": (-x, -y, -z) for name, (x, y, z) in AXES.items()}
 
 
 class Settings(BaseModel):
@@ -19,12 +21,14 @@ class Settings(BaseModel):
     """The direction opposite to gravity, in the world's frame."""
     crs: str | None = None
     """The world's coordinate reference system, in a form that pyproj reads."""
+    tile_size: int = Field(default=defaults.TILE_SIZE, ge=64, le=8192, multiple_of=64)
+    """The side of a tile, in voxels."""
 
     @field_validator("up", mode="before")
     @classmethod
     def _read_up(cls, up: object) -> object:
         if isinstance(up, str):
-            up = _AXES.get(up.strip().lower().removeprefix("+"), up.split(","))
+            up = AXES.get(up.strip().lower().removeprefix("+"), up.split(","))
         try:
             vector = np.asarray(up, np.float64).reshape(3)
         except (TypeError, ValueError):

@@ -80,7 +80,6 @@ class Grid:
         watch: _Watch,
         /,
     ) -> tuple[NDArray[np.float64], _Ints, _Bytes, _Floats, _Bytes, _Bytes, _Ints, int]: ...
-    ) -> tuple[NDArray[np.float64], _Ints, _Bytes, _Floats, _Bytes, _Bytes, bool]: ...
 
 @final
 class Clusters:

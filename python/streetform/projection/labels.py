@@ -86,6 +86,6 @@ def _own_ids(frame: Frame, shape: tuple[int, ...], ignored: int) -> NDArray[np.i
     scores: NDArray[Any] | None = frame.probabilities if frame.logits is None else frame.logits
     if scores is None:
         return np.full(np.prod(shape), ignored, np.int32)
-    best = scores.argmax(axis=-1).astype(np.int32)
+    best: NDArray[np.int32] = scores.argmax(axis=-1).astype(np.int32)
     best[(scores == scores[..., :1]).all(axis=-1)] = ignored
     return best.ravel() if best.shape == shape else best.take(nearest_pixels(best.shape, shape))
