@@ -84,9 +84,17 @@ double energy(const Evidence& evidence, const Region& region, const PriorArrays&
 }
 
 py::tuple label(const Evidence& evidence, const Region& region, const PriorArrays& table,
+                const Array<int32_t>& settled_bricks, const Array<uint8_t>& settled_labels,
                 const py::object& progress) {
   const Prior prior = to_prior(table);
-  Labelling result = released(progress, [&] { return label_region(evidence, region, prior); });
+  Settled settled{{}, settled_labels.data()};
+  for (const Coord& brick : rows_of<Coord>(settled_bricks)) settled.bricks.add(brick);
+  require_shape(settled_labels, {settled.bricks.size(), kVoxels});
+  if (std::any_of(settled.labels, settled.labels + settled_labels.size(),
+                  [&](int label) { return label >= prior.labels(); }))
+    throw std::invalid_argument("a stored tile has more labels than there are classes");
+  Labelling result =
+      released(progress, [&] { return label_region(evidence, region, prior, settled); });
   return py::make_tuple(to_array<int32_t>(std::move(result.bricks), 3),
                         to_array<uint8_t>(std::move(result.labels), kVoxels),
                         to_array<uint8_t>(std::move(result.shares), kVoxels),

@@ -30,6 +30,8 @@ static_assert(kBandRadius <= kDiscRadius && kDiscRadius <= kSide);
 // For solid on the region's floor. Without it, unseen ground would sooner end at the nearest wall.
 constexpr float kFloor = 0.5f;
 
+constexpr float kSettled = 8;  // for a voxel to keep a label that is settled
+
 struct Patch {
   Vector3f point;  // from the lowest corner of its brick
   Vector3f normal;
@@ -110,7 +112,8 @@ class BrickTerm {
 
 }  // namespace
 
-SparseUnary data_term(const Evidence& evidence, const Region& region, const Grid& grid) {
+SparseUnary data_term(const Evidence& evidence, const Region& region, const Grid& grid,
+                      const Settled& settled) {
   const Measurements& measurements = evidence.measurements();
   const Normals normals(measurements);
   std::vector<std::vector<Patch>> patches(measurements.bricks().size());
@@ -126,6 +129,12 @@ SparseUnary data_term(const Evidence& evidence, const Region& region, const Grid
 
   SparseUnary unary(grid.size());
   parallel_for(grid.size(), 64, [&](int brick) {
+    if (const int64_t known = settled.bricks.find(grid.coord(brick)); known >= 0) {
+      BrickCosts costs;
+      for (int voxel = 0; voxel < kVoxels; ++voxel)
+        costs.list(settled.labels[known * kVoxels + voxel])[voxel] = -kSettled;
+      return unary.write(brick, costs);
+    }
     BrickTerm term;
     for (int i = 0; i < 27; ++i)
       if (const int other = measurements.bricks().find(grid.coord(brick) + around(i)); other >= 0)

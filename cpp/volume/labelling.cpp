@@ -4,17 +4,17 @@
 #include <stdexcept>
 
 #include "common/parallel.h"
-#include "volume/data_term.h"
 #include "volume/solver.h"
 
 namespace streetform {
 
-Labelling label_region(const Evidence& evidence, const Region& region, const Prior& prior) {
+Labelling label_region(const Evidence& evidence, const Region& region, const Prior& prior,
+                       const Settled& settled) {
   // The last per cents of the energy shift fractional shares, and hardly a label.
   constexpr double kTolerance = 0.025;
   const Grid grid = region.grid();
   const Solution solution =
-      solve(grid, data_term(evidence, region, grid), prior, kTolerance, std::nullopt);
+      solve(grid, data_term(evidence, region, grid, settled), prior, kTolerance, std::nullopt);
   const std::vector<uint8_t> zeros(size_t(grid.size()) * kVoxels);
   Labelling result{grid.coords(), zeros, zeros, zeros, solution.convergence};
   parallel_for(grid.size(), 256, [&](int brick) {
@@ -44,7 +44,7 @@ double energy_of(const Evidence& evidence, const Region& region, const Prior& pr
   const Grid grid = region.grid();
   if (labels.size() != size_t(grid.size()) * kVoxels || std::ranges::max(labels) >= prior.labels())
     throw std::invalid_argument("the labels do not fit the region");
-  const SparseUnary unary = data_term(evidence, region, grid);
+  const SparseUnary unary = data_term(evidence, region, grid, {});
   std::vector<double> parts(grid.size());
   parallel_for(grid.size(), 64, [&](int64_t brick) {
     BrickCosts costs;

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "volume/evidence.h"
+#include "volume/data_term.h"
 #include "volume/prior.h"
 #include "volume/region.h"
 
@@ -19,7 +19,8 @@ struct Labelling {
   std::vector<std::array<double, 2>> convergence;
 };
 
-Labelling label_region(const Evidence& evidence, const Region& region, const Prior& prior);
+Labelling label_region(const Evidence& evidence, const Region& region, const Prior& prior,
+                       const Settled& settled);
 
 // The energy of whole labels on the region, counted from each voxel's cheapest cost. It judges a
 // labelling that was put together from tiles.

@@ -55,17 +55,21 @@ class Runner:
         stage: str,
         tasks: Sequence[Callable[[], Result]],
         sizes: Sequence[float] | None = None,
+        span: tuple[float, float] = (0.0, 1.0),
         *,
         bulky: bool = False,
     ) -> Iterator[Result]:
-        """The results in order. `sizes` guess each task's work. Few `bulky` results are held."""
+        """The results in order. `sizes` guess each task's work. Few `bulky` results are held.
+
+        `span` is the part of the stage that these tasks are.
+        """
         sizes = [size + 1e-9 for size in sizes] if sizes else [1.0] * len(tasks)
-        total, done = sum(sizes), 0.0
+        scale, done = (span[1] - span[0]) / (sum(sizes) or 1), span[0]
         with self._executor(sizes) as (executor, lanes):
             upcoming, ahead = iter(tasks), 2 * lanes if bulky else len(tasks)
             running: deque[Future[Result]] = deque()
             for size in sizes:
-                report = partial(self._report, stage, done / total, size / total)
+                report = partial(self._report, stage, done, size * scale)
                 report(0.0)
                 if executor is None:
                     yield _run(next(upcoming), report)
@@ -74,7 +78,7 @@ class Runner:
                     while not wait([running[0]], timeout=0.1).done:
                         report(0.0)
                     yield running.popleft().result()
-                done += size
+                done += size * scale
 
     def _report(self, stage: str, start: float, size: float, share: float) -> None:
         self.progress(stage, min(start + size * share, 1.0))

@@ -1,10 +1,16 @@
-"""The second stage: each tile merges the evidence filed under it, and labels its window."""
+"""The second stage: each tile merges the evidence filed under it, and labels its window.
+
+Tiles are solved in four waves, in which none are neighbours. A tile sees the evidence beyond its
+borders with later waves, and takes the labels beyond those with earlier waves as given. So what no
+ray decides, such as the inside of a building, still carries on across a border.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -19,10 +25,11 @@ from streetform.volume.arrays import Crossed, Labelled, Measured, evidence_array
 from streetform.volume.costs import cost_table
 from streetform.volume.fingerprints import Fingerprint, program
 from streetform.volume.tiles import Entry, Tiles, shelve
-from streetform.volume.tiling import Tile, Tiling
+from streetform.volume.tiling import HALO, Tile, Tiling
 
 BYTES_PER_VOXEL = 50
 """What solving takes for each voxel of the region, beside the evidence."""
+_SETTLED = 8  # voxels of an earlier neighbour that a tile is solved with
 
 
 @dataclass(frozen=True)
@@ -40,28 +47,34 @@ class TileSolver:
             for x, y, record, measured in self.shelf.facts(batch)["evidence"]:
                 filed.setdefault((x, y), []).append(record)
                 sizes[x, y] = sizes.get((x, y), 0) + measured
-        # The largest come first, so that no worker is left alone with one at the end.
-        order = sorted(filed, key=sizes.__getitem__, reverse=True)
+        tiling, entries = Tiling(self.settings.tile_size), dict(earlier)
         common = str(Fingerprint(program(), self.settings, self.prior.all_pairs()))
-        tasks = []
-        for tile in order:
-            sources = [*([earlier[tile].record] if tile in earlier else []), *filed[tile]]
-            tasks.append(
-                partial(self._solve, tile, sources, f"tile-{Fingerprint(common, sources)}")
-            )
-        entries = dict(earlier)
-        results = runner.map("solving", tasks, [sizes[tile] for tile in order])
-        for tile, entry in zip(order, results, strict=True):
-            entries[tile] = entry
-            self.shelf.discard(filed[tile])
-        return Tiles(Tiling(self.settings.tile_size), self.shelf, dict(sorted(entries.items())))
+        settled = {tile: entry for tile, entry in earlier.items() if tile not in filed}
+        total, done = sum(sizes.values()) + 1, 0
+        for wave in product((0, 1), repeat=2):
+            # The largest come first, so that no worker is left alone with one at the end.
+            order = [(x, y) for x, y in sorted(filed) if (x % 2, y % 2) == wave]
+            order.sort(key=sizes.__getitem__, reverse=True)
+            tasks, known = [], Tiles(tiling, self.shelf, settled)
+            for tile in order:
+                sources = [*([earlier[tile].record] if tile in earlier else []), *filed[tile]]
+                around = known.near(tiling.window(tile))
+                record = f"tile-{Fingerprint(common, sources, around.records)}"
+                tasks.append(partial(self._solve, tile, sources, around, record))
+            work = [sizes[tile] for tile in order]
+            span = done / total, (done := done + sum(work)) / total
+            for tile, entry in zip(order, runner.map("solving", tasks, work, span), strict=True):
+                entries[tile] = settled[tile] = entry
+                self.shelf.discard(filed[tile])
+        return Tiles(tiling, self.shelf, dict(sorted(entries.items())))
 
-    def _solve(self, tile: Tile, sources: Sequence[str], record: str) -> Entry:
+    def _solve(self, tile: Tile, sources: Sequence[str], around: Tiles, record: str) -> Entry:
         if self.shelf.has(record):
             facts = self.shelf.facts(record)
             return Entry(record, facts["voxels"], facts["colored"])
-        tiling = Tiling(self.settings.tile_size)
-        core, window = tiling.core(tile), tiling.window(tile)
+        core, (x, y) = around.tiling.core(tile), tile
+        sides = ((x - 1, y), (x, y - 1), (x + 1, y), (x, y + 1))
+        window = core.grown(*(_SETTLED if side in around.entries else HALO for side in sides))
         evidence = _core.Evidence(self.settings.voxel_size)
         for source in sources:
             watch()
@@ -74,7 +87,10 @@ class TileSolver:
         with self.budget.reserved(needed, watch):
             labelled, convergence = Labelled.joined([]), np.empty((0, 2))
             if region.voxels(core):
-                *arrays, convergence = evidence.label(region, cost_table(self.prior), watch)
+                given, costs = around.labelled(window), cost_table(self.prior)
+                *arrays, convergence = evidence.label(
+                    region, costs, given.bricks, given.labels, watch
+                )
                 labelled = Labelled(*arrays).within(core)
                 del arrays
             parts = labelled, *evidence_arrays(evidence)

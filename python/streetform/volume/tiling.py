@@ -24,9 +24,9 @@ class Window(NamedTuple):
     high_x: int
     high_y: int
 
-    def grown(self, margin: int) -> Window:
-        low_x, low_y, high_x, high_y = self
-        return Window(low_x - margin, low_y - margin, high_x + margin, high_y + margin)
+    def grown(self, *margins: int) -> Window:
+        """By one margin all round, or by one for each side, in the order of the fields."""
+        return Window(*(self + np.multiply(margins, (-1, -1, 1, 1))).tolist())
 
     def within(self, other: Window) -> Window:
         return Window(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
