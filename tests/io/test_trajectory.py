@@ -55,3 +55,21 @@ def test_nothing_is_extrapolated_or_bridged(tmp_path):
 def test_wrong_rows_are_named(tmp_path, rows, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, rows).at([0], 1)
+
+
+@pytest.mark.parametrize(
+    ("titles", "order"),
+    [
+        ("# timestamp tx ty tz qx qy qz qw", range(8)),
+        (
+            "#timestamp [ns],p_x [m],p_y [m],p_z [m],q_w [],q_x [],q_y [],q_z []",
+            [0, 1, 2, 3, 7, 4, 5, 6],
+        ),
+        ("QW;QZ;QY;QX;Z;Y;X;Time", range(7, -1, -1)),
+    ],
+)
+def test_titles_give_the_order_of_the_columns(tmp_path, titles, order):
+    np.savetxt(tmp_path / "poses.csv", ROWS[:, order], delimiter=";", header=titles, comments="")
+    trajectory = read_trajectory(tmp_path / "poses.csv", Convention())
+    np.testing.assert_allclose(trajectory.poses, POSES, atol=1e-12)
+    np.testing.assert_array_equal(trajectory.times, TIMES)

@@ -41,6 +41,15 @@ def read_table(path: Path, columns: int, *other_columns: int) -> NDArray[np.floa
     return _numbers(path, rows, len(first) if other_columns else columns)
 
 
+def read_titles(path: Path) -> list[str]:
+    """The cells of the last line above a table's numbers, be it a title row or a comment."""
+    text = _read(path)
+    start = _FIRST_NUMBER.search(text)
+    above = text[: start.start()].strip() if start else ""
+    line = re.sub(r"\s*[\[(].*?[\])]", "", above.rpartition("\n")[2])  # Without units.
+    return _cells(line.lstrip("#%/ "))
+
+
 def read_matrix(path: Path, *shapes: tuple[int, int]) -> NDArray[np.float64]:
     """A matrix of one of `shapes`, written as rows or all on one line."""
     rows = _data_rows(path, _read(path))

@@ -1,5 +1,6 @@
 """Reads pose files in the formats of KITTI and TUM, and interpolates between their poses."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,11 +10,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from streetform.errors import InputError
 from streetform.io.conventions import Convention
-from streetform.io.tables import read_table
+from streetform.io.tables import read_table, read_titles
 from streetform.validation import as_pose
 
 SAME_TIME = 2e-6  # seconds; stamps are often printed to the microsecond
 _UNIT_TOLERANCE = 0.01
+_COLUMNS = (
+    r"t|ts|.*(time|stamp).*",
+    *(rf"(t|p.*)?[_.]?{axis}" for axis in "xyz"),
+    *(rf"(q|r|.*orientation).*{axis}" for axis in "xyzw"),
+)
 
 _Floats = NDArray[np.float64]
 
@@ -80,11 +86,25 @@ def read_trajectory(path: Path, convention: Convention) -> Trajectory:
     if table.shape[1] != 8:
         poses = rigid_poses(table.reshape(len(table), -1, 4), str(path))
         return Trajectory(convention.poses(poses), None, str(path))
+    order = _column_order(read_titles(path))
+    if convention.scalar_first:
+        order[4:] = np.roll(sorted(order[4:]), -1).tolist()
+    table = table[:, order]
     if not (finite := np.isfinite(table[:, 0])).all():
         raise InputError(f"{path}: pose {finite.argmin() + 1} has no finite time stamp")
-    quaternions = table[:, [5, 6, 7, 4]] if convention.scalar_first else table[:, 4:]
-    poses = poses_from_quaternions(table[:, 1:4], quaternions, str(path))
+    poses = poses_from_quaternions(table[:, 1:4], table[:, 4:], str(path))
     return Trajectory(convention.poses(poses), as_seconds(table[:, 0]), str(path))
+
+
+def _column_order(titles: list[str]) -> list[int]:
+    """Where t, x, y, z, qx, qy, qz and qw are: as the titles say, if they name each once."""
+    order = [
+        index
+        for name in _COLUMNS
+        for index, title in enumerate(titles)
+        if re.fullmatch(name, title, re.IGNORECASE)
+    ]
+    return order if len(titles) == 8 and sorted(order) == list(range(8)) else list(range(8))
 
 
 def as_seconds(stamps: ArrayLike) -> _Floats:

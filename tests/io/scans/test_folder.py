@@ -193,8 +193,10 @@ def test_points_in_utm_keep_their_precision(tmp_path):
 
 
 @pytest.mark.parametrize("world", [False, True])
-def test_a_short_drive_near_the_origin_is_never_transformed_twice(tmp_path, world):
-    scans = list(simulate_drive(length=8.0, beams=16))
+@pytest.mark.parametrize("length", [6.0, 20.0])
+def test_a_short_drive_near_the_origin_is_never_transformed_twice(tmp_path, world, length):
+    scans = list(simulate_drive(length=length, beams=16))
+    scans = [scans[0], *scans, scans[-1]]  # It stands still at both ends.
     for index, scan in enumerate(scans):
         rows = records(in_world(scan) if world else scan.points)
         (tmp_path / f"{index}.pcd").write_bytes(pcd_bytes(rows))

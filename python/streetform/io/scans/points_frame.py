@@ -13,10 +13,12 @@ from streetform.io.scans.cloud import Cloud
 from streetform.io.scans.placing import PlacedScan, has_sweep, with_sweeps
 from streetform.io.trajectory import Trajectory
 
-_SAMPLES = 4  # scans
-_POINTS = 20_000  # of each
+_POINTS = 20_000  # of each sampled scan
+_STEP = 0.5  # metres between the two scans of a pair
+_LEVER = 5  # metres; makes a distance of a turn
+_NEARBY = 30  # metres
 _CLEARLY_NEARER = 3
-_CLEARLY_BETTER = 0.75
+_BETTER = 0.9
 _SAME_PLACE = 0.01  # metres
 _COARSEST = 0.02  # metres
 _FARTHEST = 10_000  # metres, of a scan's median point
@@ -66,14 +68,22 @@ def settle(
 
 
 def _sample(scans: Sequence[PlacedScan]) -> list[Sample]:
-    """A few scans that have a pose and points, from the first to the last."""
-    posed = [scan for scan in scans if np.isfinite(scan.pose).all()]
+    """The first scan and the one farthest from it, each with the next that is a step away."""
+    posed = [scan for scan in scans if (np.abs(scan.pose) < 1e12).all()]
+    if not posed:
+        return []
+    places = np.array([scan.pose[:3] for scan in posed]) * (_LEVER, _LEVER, _LEVER, 1)
+    chosen = set()
+    for anchor in (0, int(np.linalg.norm(places - places[0], axis=(1, 2)).argmax())):
+        steps = np.linalg.norm(places - places[anchor], axis=(1, 2))
+        moved = np.flatnonzero(steps >= min(_STEP, steps.max()))
+        chosen |= {anchor, int(moved[np.abs(moved - anchor).argmin()])}
     samples = []
-    for index in np.unique(np.linspace(0, len(posed) - 1, min(_SAMPLES, len(posed))).round()):
-        cloud = posed[int(index)].read()
+    for index in sorted(chosen):
+        cloud = posed[index].read()
         points = cloud.points[:: len(cloud.points) // _POINTS + 1]
         if len(points := points[(np.abs(points) < 1e12).all(axis=1)]):
-            samples.append(Sample(posed[int(index)], cloud, points.astype(np.float64)))
+            samples.append(Sample(posed[index], cloud, points.astype(np.float64)))
     return samples
 
 
@@ -88,13 +98,11 @@ def _are_in_world(samples: Sequence[Sample], stated: str | None, usually: bool) 
     sensor, world = (max(np.median(s.ranges(way)) for s in samples) for way in (False, True))
     if stated is not None:
         in_world = stated == "world"
-    elif max(sensor, world) > min(_CLEARLY_NEARER * min(sensor, world), _FARTHEST):
+    elif max(sensor, world) > np.clip(_CLEARLY_NEARER * min(sensor, world), _NEARBY, _FARTHEST):
         in_world = bool(world < sensor)
     else:
         in_world = usually
-        if _misfit(samples, not usually) + _SAME_PLACE < _CLEARLY_BETTER * _misfit(
-            samples, usually
-        ):
+        if _misfit(samples, not usually) + _SAME_PLACE < _BETTER * _misfit(samples, usually):
             raise InputError(
                 f"{samples[0].scan.name}: the scans overlap better if their points are in the "
                 f"{'sensor' if usually else 'world'}'s frame; say which by --points-frame world or "
@@ -109,18 +117,18 @@ def _are_in_world(samples: Sequence[Sample], stated: str | None, usually: bool) 
     coarse = max(np.spacing(s.cloud.points.dtype.type(np.median(s.ranges(False)))) for s in samples)
     if coarse > _COARSEST:
         raise InputError(
-            f"{samples[0].scan.name}: its 32-bit coordinates are rounded to {coarse:.2g} m this far "
-            "from the origin; export 64-bit ones, LAS, or points in the sensor's frame"
+            f"{samples[0].scan.name}: its coordinates are rounded to {coarse:.2g} m this far "
+            "from the origin; export float64, LAS, or points in the sensor's frame"
         )
     return in_world
 
 
 def _misfit(samples: Sequence[Sample], in_world: bool) -> float:
-    """How far the worst tenth of each scan's nearer half is from the scan before."""
+    """How far the worst tenth of each scan's nearer half is from the other of its pair."""
     from scipy.spatial import KDTree
 
     misfits = [0.0]
-    for before, after in pairwise(samples):
+    for before, after in list(pairwise(samples))[:: 2 if len(samples) == 4 else 1]:
         points = after.placed(in_world)
         between = (before.scan.pose[:3, 3] + after.scan.pose[:3, 3]) / 2
         ranges = np.linalg.norm(points - between, axis=1)

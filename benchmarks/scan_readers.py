@@ -1,0 +1,64 @@
+"""CPU time to open a drive of 120,000-point scans and to load one, for each format."""
+
+import tempfile
+import time
+from pathlib import Path
+
+import laspy
+import numpy as np
+from rosbags import rosbag2
+from rosbags.typesys import Stores, get_typestore
+
+import streetform as sf
+from harness import print_table
+
+SCANS, POINTS, EPOCH = 50, 120_000, 1_700_000_000
+ROWS = np.rec.fromarrays(
+    [*np.random.default_rng(0).normal(0, 10, (3, POINTS)), np.linspace(0, 0.09, POINTS)],
+    dtype=[(name, "<f4") for name in "xyzt"],
+)
+
+
+def write_files(folder: Path, suffix: str) -> None:
+    header = f"FIELDS x y z t\nSIZE 4 4 4 4\nTYPE F F F F\nWIDTH {POINTS}\nDATA binary\n"
+    for index in range(SCANS):
+        path = folder / f"{EPOCH + index / 10}.{suffix}"
+        if suffix == "pcd":
+            path.write_bytes(header.encode() + ROWS.tobytes())
+            continue
+        data = laspy.create(point_format=6)
+        data.x, data.y, data.z = ROWS.x + 10 * index, ROWS.y, ROWS.z
+        data.gps_time = EPOCH + index / 10 + ROWS.t.astype(float)
+        data.write(path)
+
+
+def write_bag(folder: Path, storage: str) -> None:
+    store, kind = get_typestore(Stores.ROS2_HUMBLE), "sensor_msgs/msg/PointCloud2"
+    types, plugin = store.types, rosbag2.StoragePlugin[storage.upper()]
+    fields = [types["sensor_msgs/msg/PointField"](n, 4 * i, 7, 1) for i, n in enumerate("xyzt")]
+    body = 1, POINTS, fields, False, 16, 16 * POINTS, np.frombuffer(ROWS, np.uint8), True
+    with rosbag2.Writer(folder / "drive", version=9, storage_plugin=plugin) as writer:
+        topic = writer.add_connection("/points", kind, typestore=store)
+        for stamp in range(EPOCH * 10**9, EPOCH * 10**9 + SCANS * 10**8, 10**8):
+            moment = types["builtin_interfaces/msg/Time"](*divmod(stamp, 10**9))
+            message = types[kind](types["std_msgs/msg/Header"](moment, "lidar"), *body)
+            writer.write(topic, stamp, store.serialize_cdr(message, kind))
+
+
+def row(name: str) -> dict[str, object]:
+    with tempfile.TemporaryDirectory() as temporary:
+        folder, is_bag = Path(temporary), name in ("sqlite3", "mcap")
+        (write_bag if is_bag else write_files)(folder, name)
+        poses = [[EPOCH + i / 10, 10 * i, 0, 0, 0, 0, 0, 1] for i in range(SCANS + 1)]
+        np.savetxt(folder / "poses.txt", poses)
+        start = time.process_time()
+        source = sf.read_frames(folder / "drive" if is_bag else folder, poses=folder / "poses.txt")
+        opened = time.process_time()
+        for load in source.loaders[::-1]:
+            load()
+        each = (time.process_time() - opened) / len(source)
+    return {"format": name, "open, s": opened - start, "one scan, ms": 1000 * each}
+
+
+if __name__ == "__main__":
+    print_table(map(row, ("pcd", "las", "laz", "sqlite3", "mcap")))
