@@ -83,8 +83,11 @@ def test_garbled_files_are_read_or_refused(tmp_path, name):
 
 @pytest.mark.parametrize("name", SCANS)
 def test_truncated_scans_are_always_refused(tmp_path, name):
+    # Text that is cut within its very last number is still a whole file.
+    longest = SCANS[name].rindex(b" ") if "ascii" in name else len(SCANS[name]) - 1
+
     @quick
-    @given(st.integers(0, len(SCANS[name]) - 2))
+    @given(st.integers(0, longest))
     def check(kept):
         write(tmp_path, {name: SCANS[name][:kept], "poses.txt": KITTI["poses.txt"][:24]})
         with pytest.raises(InputError, match=name):

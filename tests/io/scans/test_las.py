@@ -107,3 +107,13 @@ def test_a_truncated_file_is_named(tmp_path, name, kept):
     (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:kept])
     with pytest.raises(InputError, match=f"{name}: is truncated"):
         read_frames(tmp_path)
+
+
+@pytest.mark.parametrize("offset", [103, 246])
+def test_a_damaged_count_of_records_is_refused_at_once(tmp_path, offset):
+    write_las(tmp_path / "0.laz", WORLD + UTM, 3e5 + SWEEP)
+    data = bytearray((tmp_path / "0.laz").read_bytes())
+    data[offset] = 0xFF
+    (tmp_path / "0.laz").write_bytes(data)
+    with pytest.raises(InputError, match="counts more than it holds"):
+        read_frames(tmp_path)

@@ -50,12 +50,12 @@ def compose(links: Sequence[Link], max_gap: float) -> Link:
     moving = [link for link in links if isinstance(link, Trajectory)]
     times = np.unique(np.concatenate([[], *(link.tracked[0] for link in moving)]))
     factors = [link.at(times, max_gap) if isinstance(link, Trajectory) else link for link in links]
-    product = np.asarray(reduce(np.matmul, factors, np.eye(4)), np.float64)
+    product: NDArray[np.float64] = reduce(np.matmul, factors, np.eye(4))
     return Trajectory(product, times, moving[0].name) if moving else product
 
 
 def _inverse(link: Link) -> Link:
     if isinstance(link, Trajectory):
         times, poses = link.tracked
-        return Trajectory(np.linalg.inv(poses), times, link.name)
+        return Trajectory(np.linalg.inv(poses).astype(np.float64), times, link.name)
     return np.linalg.inv(link).astype(np.float64)

@@ -1,7 +1,6 @@
 """Reads LAS and LAZ files, and cuts one that covers a drive into scans by its `gps_time`."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,8 @@ import numpy as np
 
 from streetform.errors import InputError
 from streetform.extras import require
-from streetform.io.scans.cloud import LONGEST_SCAN, Cloud, check_count, cloud_of, reading
+from streetform.io.scans.cloud import LONGEST_SCAN, Cloud, check_count, cloud_of
+from streetform.io.scans.las_file import opened
 
 _SCANS_PER_SECOND = 10
 _CHUNK = 500_000  # points
@@ -30,7 +30,7 @@ class LasScan:
     tick: int | None = None
 
     def read(self, label_field: str | None, *, drop_noise: bool) -> Cloud:
-        with _opened(self.path) as file:
+        with opened(self.path) as file:
             rows = _rows(file, self.start, self.stop - self.start)
             if self.tick is not None:
                 rows = rows[np.floor(rows.gps_time * _SCANS_PER_SECOND) == self.tick]
@@ -49,7 +49,7 @@ class LasScan:
 
 def las_scans(path: Path) -> list[LasScan]:
     """One scan, unless the file's two ends were measured further apart than a scan lasts."""
-    with _opened(path) as file:
+    with opened(path) as file:
         header, count = file.header, file.header.point_count
         needed = header.offset_to_point_data + count * header.point_format.size
         if not header.are_points_compressed and path.stat().st_size < needed:
@@ -70,7 +70,7 @@ def las_crs(paths: Sequence[Path]) -> tuple[str | None, str | None]:
     require("pyproj", "las", "a LAS file")
     found, seen = None, set()
     for path in paths:
-        with _opened(path) as file:
+        with opened(path) as file:
             records = [*file.header.vlrs, *(file.header.evlrs or ())]
             records = [record for record in records if record.user_id == "LASF_Projection"]
             if (key := tuple(record.record_data_bytes() for record in records)) in seen:
@@ -127,21 +127,3 @@ def _rows(file: Any, start: int, count: int) -> Any:
     if len(rows) < count:
         raise InputError(f"is truncated: it lacks some of its {file.header.point_count} points")
     return rows
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[Any]:
-    require("laspy", "las", "a LAS file")
-    if path.suffix.lower() == ".laz":
-        require("lazrs", "las", "a LAZ file")
-    import laspy
-
-    with reading(path):
-        try:
-            # The parallel decompressor's threads do not survive a fork.
-            with laspy.open(path, laz_backend=laspy.LazBackend.Lazrs) as file:
-                yield file
-        except (InputError, OSError):
-            raise
-        except Exception as error:  # laspy, lazrs and pyproj share no narrower class.
-            raise InputError(f"is truncated, damaged or not LAS ({error})") from error

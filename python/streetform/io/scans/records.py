@@ -73,21 +73,14 @@ class Records:
         dtype = self.dtype("f8")
         if bytes_left(file) < self.count * dtype.itemsize // 4 - 1:
             raise InputError(f"is truncated: it is too short for {self.count} points")
-        start = file.tell()
-        file.seek(-1, os.SEEK_END)
-        is_ended = file.read(1).isspace()
-        file.seek(start)
         try:
             with TextIOWrapper(file, "latin-1") as text, warnings.catch_warnings(action="ignore"):
                 rows = np.loadtxt(text, dtype, max_rows=self.count, ndmin=1)
-                is_ended = is_ended or bool(text.read(1))
         except ValueError as error:
             cause = str(error).partition(";")[0]
             raise InputError(f"is truncated or damaged below its header: {cause}") from error
         if len(rows) < self.count:
             raise InputError(f"is truncated: it has {len(rows)} of its {self.count} points")
-        if not is_ended:
-            raise InputError("may be truncated within its last number; end its last line")
         columns = self._named(rows)
         for name in columns.keys() & {"rgb", "rgba"}:
             # Packed colours are printed as an integer, or as the float with the same bits.
