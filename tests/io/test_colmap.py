@@ -2,6 +2,7 @@ import shutil
 
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 
 from depth_room import SHAPE, off_walls, photo, pose, render, right_labels, save
 from streetform.errors import InputError
@@ -71,18 +72,36 @@ def test_a_fisheye_is_refused_by_name(tmp_path):
 
 def test_missing_and_damaged_parts(tmp_path, monkeypatch):
     """Missing maps are counted; a damaged model and a missing extra are named."""
-    maps = write_workspace(tmp_path) / "stereo/depth_maps/left"
+    maps = write_workspace(tmp_path, text=True) / "stereo/depth_maps/left"
     (maps / "shot_1.jpg.geometric.bin").unlink()
     (maps / "shot_2.jpg.geometric.bin").rename(maps / "shot_2.jpg.photometric.bin")
     source = read_frames(tmp_path, scale=UNIT)
     assert len(source) == 2 and [note[:6] for note in source.notes] == ["1 of 3"] * 2
-    images = tmp_path / "sparse/images.bin"
-    images.write_bytes(images.read_bytes()[:100])
+    (tmp_path / "sparse/images.txt").write_text("1 1 0 0")
     with pytest.raises(InputError, match="sparse: is a damaged COLMAP model"):
         read_frames(tmp_path)
     monkeypatch.setattr("streetform.extras.find_spec", lambda _: None)
     with pytest.raises(InputError, match=r"pip install .*colmap"):
         read_frames(tmp_path)
+
+
+def test_truncated_binary_models_are_refused(tmp_path):
+    """A model with points and a rig of two cameras passes whole, and fails cut anywhere."""
+    options = pycolmap.SyntheticDatasetOptions(
+        num_rigs=1, num_cameras_per_rig=2, num_frames_per_rig=2, num_points3D=4
+    )
+    (tmp_path / "sparse").mkdir()
+    (tmp_path / "stereo/depth_maps").mkdir(parents=True)
+    pycolmap.synthesize_dataset(options).write_binary(tmp_path / "sparse")
+    with pytest.raises(InputError, match="for any of the model's 4 images"):
+        read_frames(tmp_path)
+    for path in (tmp_path / "sparse").iterdir():
+        whole = path.read_bytes()
+        for length in {*range(0, len(whole), 23), len(whole) - 1}:
+            path.write_bytes(whole[:length])
+            with pytest.raises(InputError, match=f"{path.name}: is truncated"):
+                read_frames(tmp_path)
+        path.write_bytes(whole)
 
 
 def test_the_real_door(shared_data, tmp_path):
@@ -98,8 +117,6 @@ def test_the_real_door(shared_data, tmp_path):
     depth = np.zeros((968, 648))
     depth[rows, columns] = (image.cam_from_world() * points)[:, 2]
     write_map(tmp_path, f"{image.name}.geometric.bin", depth)
-
-    from scipy.spatial import KDTree
 
     (frame,) = source = read_frames(tmp_path)
     local = frame.rays(source.classes).points[frame.depth.ravel() > 0]

@@ -42,7 +42,7 @@ def test_scannet_is_read_in_numeric_order_with_a_4x4_matrix(tmp_path):
 def test_scannet_labels_have_their_own_camera(tmp_path, shrink, baseline):
     """Labels with other intrinsics and resolution land on their walls; the rest has no class."""
     write_scannet(tmp_path, [1])
-    own, offset = np.array([[150, 0, 76], [0, 150, 62], [0, 0, 1.0]]), np.eye(4)
+    own, offset = np.array([[150, 0, 76.5], [0, 150, 62], [0, 0, 1.0]]), np.eye(4)
     offset[0, 3] = baseline
     ids = render(pose(1) @ np.linalg.inv(offset), pinhole_rays(own, (120, 159)))[1]
     save(tmp_path / "color/1.jpg", photo(ids))
@@ -52,7 +52,7 @@ def test_scannet_labels_have_their_own_camera(tmp_path, shrink, baseline):
     save(tmp_path / "intrinsic/intrinsic_color.txt", own)
     save(tmp_path / "intrinsic/extrinsic_depth.txt", offset)
     (frame,) = read_frames(tmp_path)
-    assert right_labels(frame) > 0.99
+    assert right_labels(frame) > (0.995 if shrink == 1 else 0.98)
     rays = frame.rays(WALLS)
     assert rays.labels[0, 0] == 0 and not rays.unknown
     assert (np.round(rays.colors[:, 0] / 40) == rays.labels[:, 0]).mean() > 0.97

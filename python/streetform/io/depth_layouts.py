@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 from streetform.io.options import InputLayout, ReadOptions
+from streetform.io.scans.files import scan_files
 from streetform.io.source import FrameSource
 
 _Entries = Mapping[str, Path]
@@ -35,10 +36,13 @@ def _is_replica(_: Path, entries: _Entries) -> bool:
     return images and not entries.keys().isdisjoint({"traj.txt", "traj_w_c.txt"})
 
 
-def _is_scannet(_: Path, entries: _Entries) -> bool:
+def _is_scannet(path: Path, entries: _Entries) -> bool:
     """Poses and intrinsics may come by flag, so depth/ is enough unless another layout shows."""
-    others = not entries.keys().isdisjoint({"velodyne", "stereo", "sparse", "dense"})
-    return _has_folder(entries, "depth") and ("pose" in entries or not others)
+    if not _has_folder(entries, "depth"):
+        return False
+    if entries.keys() & {"pose", "intrinsic"}:
+        return True
+    return not (entries.keys() & {"velodyne", "sparse", "dense"} or scan_files(path, entries))
 
 
 def _is_transforms(path: Path, entries: _Entries) -> bool:

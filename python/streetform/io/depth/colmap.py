@@ -1,6 +1,8 @@
 """Reads a COLMAP dense workspace: a model, through pycolmap, and its depth maps."""
 
 import re
+from copy import copy
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,7 @@ from streetform.errors import InputError
 from streetform.extras import require
 from streetform.io.conventions import Convention
 from streetform.io.depth.camera import DISTORTION, Camera, pinhole
+from streetform.io.depth.colmap_lengths import RECORD_ENDS, check_length
 from streetform.io.depth.files import DepthFiles, depth_source
 from streetform.io.depth.pairing import LABEL_FOLDERS, first_of, listed_file
 from streetform.io.options import ReadOptions
@@ -22,26 +25,22 @@ _LENSES = ("SIMPLE_PINHOLE", "PINHOLE", "SIMPLE_RADIAL", "RADIAL", "OPENCV", "FU
 
 def read(folder: Path, options: ReadOptions) -> FrameSource:
     workspace = _workspace(folder)
-    model = _read_model(workspace)
     convention = Convention(inverted=True, opengl=False).named(options.pose_convention)
-    images = [model.images[id_] for id_ in model.reg_image_ids()]
-    images.sort(key=lambda image: _natural(image.name))
+    images = _read_views(workspace)
     maps, frames, unfiltered = workspace / "stereo" / "depth_maps", [], 0
-    cameras: dict[int, Camera] = {}
-    for image in images:
-        depth = listed_file(maps, f"{image.name}.geometric.bin")
+    for name, written, camera in images:
+        depth = listed_file(maps, f"{name}.geometric.bin")
         if not depth.is_file():
-            depth = listed_file(maps, f"{image.name}.photometric.bin")
+            depth = listed_file(maps, f"{name}.photometric.bin")
             if not depth.is_file():
                 continue
             unfiltered += 1
-        if image.camera_id not in cameras:
-            cameras[image.camera_id] = _camera(image.camera, workspace)
-        pose = as_pose(image.cam_from_world().matrix(), f"{workspace}: the pose of {image.name}")
-        colors = listed_file(workspace / "images", image.name)
-        colors_found = colors if colors.is_file() else None
+        pose = convention.poses(as_pose(written, f"{workspace}: the pose of {name}"))
+        colors = listed_file(workspace / "images", name)
         frames.append(
-            DepthFiles(depth, cameras[image.camera_id], convention.poses(pose), colors_found)
+            DepthFiles(
+                depth, _camera(camera, workspace), pose, colors if colors.is_file() else None
+            )
         )
     if not frames:
         raise InputError(
@@ -69,19 +68,29 @@ def _workspace(folder: Path) -> Path:
     )
 
 
-def _read_model(workspace: Path) -> Any:
+def _read_views(workspace: Path) -> list[tuple[str, Any, Any]]:
+    """The name, `camera_from_world` and camera of each registered image, in numeric order."""
     require("pycolmap", "colmap", "Reading a COLMAP workspace")
     import pycolmap
 
-    for name in _MODELS:
-        folder = workspace / name
-        for suffix in (".bin", ".txt"):
-            if all((folder / f"{part}{suffix}").is_file() for part in _PARTS):
-                try:
-                    return pycolmap.Reconstruction(folder)
-                except (ValueError, IndexError, RuntimeError, MemoryError) as error:
-                    cause = str(error).strip().partition("\n")[0][:200]
-                    raise InputError(f"{folder}: is a damaged COLMAP model ({cause})") from error
+    folder, suffix = _find_model(workspace)
+    if suffix == ".bin":
+        for part in filter(Path.is_file, (folder / f"{stem}.bin" for stem in RECORD_ENDS)):
+            check_length(part)
+    try:
+        model = pycolmap.Reconstruction(folder)
+        images = [model.images[id_] for id_ in model.reg_image_ids()]
+        views = [(i.name, i.cam_from_world().matrix(), copy(i.camera)) for i in images]
+    except (ValueError, LookupError, RuntimeError, MemoryError) as error:
+        cause = str(error).strip().partition("\n")[0][:200]
+        raise InputError(f"{folder}: is a damaged COLMAP model ({cause})") from error
+    return sorted(views, key=lambda view: _natural(view[0]))
+
+
+def _find_model(workspace: Path) -> tuple[Path, str]:
+    for name, suffix in product(_MODELS, (".bin", ".txt")):
+        if all((workspace / name / f"{part}{suffix}").is_file() for part in _PARTS):
+            return workspace / name, suffix
     raise InputError(
         f"{workspace}: has no model; sparse/ must hold cameras, images and points3D (.bin or .txt)"
     )

@@ -23,6 +23,7 @@ from streetform.io.depth.pairing import labels_for
 from streetform.io.depth.pixels import read_depth, read_evidence, read_mask
 from streetform.io.images import read_colors
 from streetform.io.options import ReadOptions
+from streetform.io.scans.pose_files import read_extrinsics
 from streetform.io.source import FrameSource
 from streetform.io.tables import read_matrix
 from streetform.rays import NO_LABEL
@@ -113,13 +114,13 @@ def depth_source(
     notes: Sequence[str] = (),
     up: str | None = None,
 ) -> FrameSource:
-    """Applies the options that mean the same in every layout. The poses are in `convention`."""
+    """Applies the options that mean the same in every layout."""
     poses = np.stack([frame.pose for frame in frames])
     scale = options.scale or 1.0
     with np.errstate(invalid="ignore", over="ignore"):
         poses[:, :3, 3] *= scale
         if options.extrinsics is not None:
-            poses = poses @ read_pose(options.extrinsics, finite=True)
+            poses = poses @ read_extrinsics(options.extrinsics)
     if not np.isfinite(poses).all(axis=(1, 2)).any():
         raise InputError(f"{frames[0].depth.parent}: none of the {len(frames):,} poses is finite")
 
@@ -146,11 +147,8 @@ def depth_source(
     return FrameSource(loaders, classes, up, convention=convention, poses=poses, notes=tuple(notes))
 
 
-def read_pose(path: Path, *, finite: bool = False) -> NDArray[np.float64]:
-    pose = as_pose(read_matrix(path, (4, 4), (3, 4)), f"{path}: the pose")
-    if finite and not np.isfinite(pose).all():
-        raise InputError(f"{path}: the pose must be finite")
-    return pose
+def read_pose(path: Path) -> NDArray[np.float64]:
+    return as_pose(read_matrix(path, (4, 4), (3, 4)), f"{path}: the pose")
 
 
 def given_camera(options: ReadOptions) -> Camera | None:

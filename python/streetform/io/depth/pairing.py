@@ -103,18 +103,20 @@ def _each_once(
 
 
 def poses_by_row(
-    path: Path, convention: Convention, numbers: Collection[int]
-) -> NDArray[np.float64]:
+    path: Path, names: str | None, numbers: Collection[int]
+) -> tuple[NDArray[np.float64], Convention]:
     """A row for each frame in turn if the counts agree, or else row N, from 0, for frame N."""
-    poses = read_trajectory(path, convention).poses
-    if len(poses) == len(numbers):
-        return poses
-    if max(numbers) >= len(poses):
-        raise InputError(
-            f"{path}: has {len(poses):,} poses, but there are {len(numbers):,} depth images, "
-            f"numbered up to {max(numbers)}"
-        )
-    return poses[list(numbers)]
+    usual = Convention(opengl=False, scalar_first=False)
+    trajectory = read_trajectory(path, usual.named(names))
+    poses = trajectory.poses
+    if len(poses) != len(numbers):
+        if max(numbers) >= len(poses):
+            raise InputError(
+                f"{path}: has {len(poses):,} poses, but there are {len(numbers):,} depth images, "
+                f"numbered up to {max(numbers)}"
+            )
+        poses = poses[list(numbers)]
+    return poses, (Convention(opengl=False) if trajectory.times is None else usual).named(names)
 
 
 def listed_file(folder: Path, name: str) -> Path:

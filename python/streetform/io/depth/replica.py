@@ -5,7 +5,6 @@ from pathlib import Path
 from pydantic import BaseModel, FiniteFloat
 
 from streetform.errors import InputError
-from streetform.io.conventions import Convention
 from streetform.io.depth.camera import Camera, pinhole
 from streetform.io.depth.files import MILLIMETRES, DepthFiles, depth_source, given_camera
 from streetform.io.depth.json_file import Positive, Side, read_json
@@ -47,10 +46,9 @@ def read(folder: Path, options: ReadOptions) -> FrameSource:
         depths, units = numbered_depths(entries["depth"]), MILLIMETRES
         colors = by_number(first_of(entries, "rgb", "color"), IMAGE_SUFFIXES)
     labels = {} if options.labels else numbered_labels(entries, depths)
-    convention = Convention(opengl=False).named(options.pose_convention)
     pose_file = options.poses or first_of(entries, "traj_w_c.txt", "traj.txt")
     assert pose_file is not None  # It marks the layout.
-    poses = poses_by_row(pose_file, convention, depths)
+    poses, convention = poses_by_row(pose_file, options.pose_convention, depths)
 
     camera, notes = given_camera(options), []
     if path := beside_or_above(folder, "cam_params.json"):

@@ -19,6 +19,7 @@ from streetform.io.depth.pairing import (
 )
 from streetform.io.images import image_shape
 from streetform.io.options import ReadOptions
+from streetform.io.scans.pose_files import read_extrinsics
 from streetform.io.source import IMAGE_SUFFIXES, FrameSource, list_folder
 
 _COLOR_SHAPES = ((968, 1296), (480, 640))  # ScanNet's two colour cameras
@@ -29,15 +30,14 @@ def read(folder: Path, options: ReadOptions) -> FrameSource:
     depths = numbered_depths(entries["depth"])
     colors = by_number(first_of(entries, "color", "rgb"), IMAGE_SUFFIXES)
     labels = {} if options.labels else numbered_labels(entries, depths)
-    convention = Convention(opengl=False).named(options.pose_convention)
-    pose_path = options.poses or first_of(entries, "pose", "poses")
+    pose_path = options.poses or first_of(entries, "pose", "poses", "poses.txt")
     if pose_path is None:
         raise InputError(f"{folder}: has no folder pose/; name the poses with --poses")
     if pose_path.is_dir():
+        convention = Convention(opengl=False).named(options.pose_convention)
         poses = convention.poses(_poses_by_file(pose_path, depths))
     else:
-        convention = Convention(opengl=False, scalar_first=False).named(options.pose_convention)
-        poses = poses_by_row(pose_path, convention, depths)
+        poses, convention = poses_by_row(pose_path, options.pose_convention, depths)
 
     inner = first_of(entries, "intrinsic", "intrinsics")
     calibration = entries | (list_folder(inner) if inner else {})
@@ -91,5 +91,4 @@ def _color_camera(
     shapes = [*([image_shape(image)] if image else []), *_COLOR_SHAPES]
     if (shape := next((shape for shape in shapes if is_centred(matrix, shape)), None)) is None:
         return None
-    extrinsic = calibration.get("extrinsic_depth.txt")
-    return Camera(matrix, shape), read_pose(extrinsic, finite=True) if extrinsic else np.eye(4)
+    return Camera(matrix, shape), read_extrinsics(calibration.get("extrinsic_depth.txt"))
