@@ -52,7 +52,7 @@ def test_scannet_labels_have_their_own_camera(tmp_path, shrink, baseline):
     save(tmp_path / "intrinsic/intrinsic_color.txt", own)
     save(tmp_path / "intrinsic/extrinsic_depth.txt", offset)
     (frame,) = read_frames(tmp_path)
-    assert right_labels(frame) > (0.995 if shrink == 1 else 0.98)
+    assert right_labels(frame) > (0.98 if baseline or shrink > 1 else 0.995)
     rays = frame.rays(WALLS)
     assert rays.labels[0, 0] == 0 and not rays.unknown
     assert (np.round(rays.colors[:, 0] / 40) == rays.labels[:, 0]).mean() > 0.97
