@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import json
 from pathlib import Path
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StrictFloat, ValidationError, model_validator
 
@@ -14,15 +14,20 @@ from streetform.io.atomic import replacing
 from streetform.prior import Cap, Isotropic, Polytope, Segment, Shape
 from streetform.toml_file import VERSION, first_cause
 
+if TYPE_CHECKING:
+    from pydantic._internal._model_construction import ModelMetaclass
+else:
+    ModelMetaclass = type(BaseModel)
+
 _SHAPES: dict[str, type[Shape]] = {
     shape.__name__.lower(): shape for shape in (Isotropic, Segment, Cap, Polytope)
 }
 
 
-class _RaisesInputError(type(BaseModel)):  # type: ignore[misc]
+class _RaisesInputError(ModelMetaclass):
     """For models built by hand. Those that pydantic builds from a file do not pass here."""
 
-    def __call__(cls, /, *args: object, **values: object) -> object:
+    def __call__(cls, /, *args: object, **values: object) -> Any:
         try:
             return super().__call__(*args, **values)
         except ValidationError as error:

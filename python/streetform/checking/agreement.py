@@ -19,6 +19,7 @@ _OVERLAP = 0.15  # the least share of points that the other frame judges
 _GOOD = 0.01  # the most conflict of frames that plainly agree
 _FAIR = 0.1  # and of frames that an alternative is said to bring together
 _POOR = 0.3
+_CLEAR = 0.25  # the least share of points that meet, in a pair that counts towards a refusal
 
 
 class _Scores(NamedTuple):
@@ -97,10 +98,11 @@ def _objection(
         f"better with other {best.topic}: {scores.on[wins].mean():.0%} of their points meet, "
         f"not {given.on[wins].mean():.0%}"
     )
-    if wins.sum() == 1:  # One vehicle that fills the view can do that.
-        return Finding(
-            best.topic, f"two frames agree {gain}", f"if the model looks wrong, {fix}", "note"
-        )
+    clear = wins & (scores.on > np.maximum(_CLEAR, 1.05 * given.on))
+    # One vehicle that fills the view can win a single pair.
+    if clear.sum() < 2 or np.median(scores.conflict[scores.overlap]) > _FAIR / 2:
+        text = f"some frames agree {gain}"
+        return Finding(best.topic, text, f"if the model looks wrong, {fix}", "note")
     return Finding(best.topic, f"the frames agree clearly {gain}", fix, "problem")
 
 

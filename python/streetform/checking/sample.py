@@ -75,7 +75,7 @@ def _moving(poses: NDArray[np.float64]) -> NDArray[np.intp]:
     if len(posed) <= _LADDER[-1]:
         return posed if len(posed) else np.zeros(1, np.intp)
     steps = np.linalg.norm(np.diff(poses[posed], axis=0), axis=(1, 2))
-    return posed[np.append(True, steps >= 0.1 * np.quantile(steps, 0.9))]
+    return posed.compress(np.append(True, steps >= 0.1 * np.quantile(steps, 0.9)))
 
 
 def _require_frames(count: int) -> None:

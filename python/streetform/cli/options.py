@@ -78,6 +78,15 @@ class Input:
     label_field: Annotated[
         str | None, Option(metavar="NAME", help="The field that holds a point's class id.")
     ] = None
+    labels: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Label images or class scores.")
+    ] = None
+    points_frame: Annotated[
+        str | None, Option(metavar="sensor|world", help="The frame that the scans' points are in.")
+    ] = None
+    deskew: Annotated[
+        bool, Option(help="Undo the motion during a scan whose points have times.")
+    ] = True
     stereo: Annotated[
         bool, Option("--stereo", help="Take depth from the rectified image pairs.")
     ] = False

@@ -16,7 +16,7 @@ def reconstruct(
         Path | None, Option(metavar="FILE", help="A TOML file of surface costs.")
     ] = None,
     formats: Annotated[
-        str, Option("--format", metavar="LIST", help="Any of ply, glb, obj and las, with commas.")
+        str, Option("--format", metavar="LIST", help="Beside ply: glb, obj or las, with commas.")
     ] = "ply",
     class_meshes: Annotated[
         bool, Option("--class-meshes", help="Also write a closed mesh for each class.")
