@@ -99,8 +99,8 @@ def _objection(
         f"not {given.on[wins].mean():.0%}"
     )
     clear = wins & (scores.on > np.maximum(_CLEAR, 1.05 * given.on))
-    # One vehicle that fills the view can win a single pair.
-    if clear.sum() < 2 or np.median(scores.conflict[scores.overlap]) > _FAIR / 2:
+    # Vehicles that fill the view can win a pair or two, but then others conflict.
+    if clear.sum() < 2 or scores.conflict[scores.overlap].max() > 1.5 * _FAIR:
         text = f"some frames agree {gain}"
         return Finding(best.topic, text, f"if the model looks wrong, {fix}", "note")
     return Finding(best.topic, f"the frames agree clearly {gain}", fix, "problem")

@@ -50,7 +50,7 @@ def scales(source: FrameSource | None, poses: Poses, cameras: bool) -> Iterator[
         if cameras and source is not None:
             depths = (
                 f"{_times('--depth-scale', factor)} "
-                f"(--depth-scale {1000 * factor:.7g} if depth was read as millimetres)"
+                f"(from 1000, that makes --depth-scale {1000 * factor:.7g})"
             )
         fix = f"{depths}, or else {_times('the positions in the poses', factor)}"
         yield Alternative("units", fix, stretched(poses, factor))

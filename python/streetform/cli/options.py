@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
@@ -25,7 +25,7 @@ SeedOption = Annotated[int, Option(min=0, metavar="N", help="Chooses the random 
 
 @dataclass(frozen=True)
 class Input:
-    """The flags of `check` and `reconstruct`. Those after `classifier` are `ReadOptions`."""
+    """The flags of `check` and `reconstruct`. Those from `classes` on are `ReadOptions`."""
 
     path: Annotated[
         Path, Argument(metavar="INPUT", help="A folder or a bag of scans or depth images, posed.")
@@ -98,8 +98,10 @@ class Input:
     def read(self) -> "FrameSource":
         from streetform.io.readers import read_frames
 
-        given = {name: value for name, value in asdict(self).items() if value is not None}
-        return read_frames(**{name: given[name] for name in given if name not in self.settings()})
+        changed = {f.name for f in fields(self) if getattr(self, f.name) != f.default}
+        return read_frames(
+            **{name: getattr(self, name) for name in changed - self.settings().keys()}
+        )
 
 
 def takes_input(command: Callable[..., None]) -> Callable[..., None]:
