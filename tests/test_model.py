@@ -142,4 +142,4 @@ def test_another_reader_gets_the_mesh_at_full_precision(model, tmp_path):
     for name, column in [("label", "labels"), ("confidence",) * 2, ("observed",) * 2]:
         assert (properties[name].ravel() == getattr(mesh, column)).all()
     with pytest.raises(sf.InputError, match=r"\.ply"):
-        mesh.save(tmp_path / "mesh.obj")
+        mesh.save(tmp_path / "mesh.stl")
