@@ -6,6 +6,7 @@ import pytest
 import scenes
 import streetform as sf
 from scenes import BUILDING, CLUTTER, GROUND, MOVING, SKY, VEGETATION
+from streetform.rays import FIRST_COLOR_ID, NO_LABEL
 
 BOXES = (scenes.FLOOR, scenes.WALL)
 
@@ -92,3 +93,10 @@ def test_unusable_points_and_poses_keep_their_labels(model, frame):
     assert (sf.project_labels(model, lost) == frame.labels).all()
     with pytest.raises(sf.InputError, match="one DepthFrame"):
         sf.project_labels(model, [frame])
+
+
+def test_packed_and_blank_labels_come_back_as_plain_ids(model):
+    packed = replace(model, classes=model.classes.model_copy(update={"instance_factor": 1000}))
+    labels = np.array([4017, NO_LABEL, FIRST_COLOR_ID + 5, 1003])
+    scan = sf.LidarScan(np.array([[1, 0, 1.5]] * 3 + [[2, 0, 0.03]]), np.eye(4), labels=labels)
+    assert sf.project_labels(packed, scan).tolist() == [CLUTTER, 255, 255, GROUND]

@@ -3,14 +3,16 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, echo
+from typer import Option, echo
 
 from streetform.cli.export import ModelArgument, load_model
+from streetform.cli.options import Input, takes_input
 
 
+@takes_input
 def project(
+    given: Input,
     model: ModelArgument,
-    source: Annotated[Path, Argument(metavar="INPUT", help="The frames to label.")],
     output: Annotated[Path, Option("--output", "-o", help="A new or empty folder.")],
     unmatched: Annotated[
         int | None,
@@ -21,18 +23,25 @@ def project(
             help="The id for what is not on the model's surface, in place of its own.",
         ),
     ] = None,
-    depth_scale: float | None = None,
-    stereo: bool = False,
-    classifier: Path | None = None,
 ) -> None:
-    """Write a model's labels for each input frame, as cleaned labels for training."""
+    """Write a model's labels for each input frame, as cleaned labels for training.
+
+    Give the flags that `reconstruct` had. The voxel size, up and CRS always come from the model.
+    """
     from streetform.cli.bar import progress_bar
-    from streetform.io.readers import read_frames
-    from streetform.projection.folder import project_into
+    from streetform.projection.folder import is_resampled, project_into
 
     loaded = load_model(model)
-    frames = read_frames(source, depth_scale=depth_scale, stereo=stereo, classifier=classifier)
+    frames = given.read()
     with progress_bar() as progress:
         tally = project_into(output, loaded, frames, unmatched, progress)
     echo(f"Wrote {len(frames):,} label files to {output}")
     echo(tally)
+    for note in frames.notes:
+        echo(f"note: {note}", err=True)
+    if is_resampled(frames):
+        echo(
+            "note: the labels show the depth camera's view without lens distortion, so they do "
+            "not line up with the colour files",
+            err=True,
+        )

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from streetform.errors import InputError
 from streetform.io.atomic import make_folder
+from streetform.io.depth.files import DepthFiles
 from streetform.io.label_files import label_file_name, write_labels
 from streetform.io.source import FrameSource, list_folder
 from streetform.io.staging import staging
@@ -24,6 +25,14 @@ class Tally:
             f"{self.total:,} points or pixels: {self.matched / self.total:.1%} on the model's "
             f"surface, {self.changed / self.total:.1%} relabelled"
         )
+
+
+def is_resampled(frames: FrameSource) -> bool:
+    """Whether the reader moves the pixels of the image files, to undistort or to register them."""
+    return any(
+        isinstance(load, DepthFiles) and (any(load.camera.distortion) or load.color_camera)
+        for load in frames.loaders
+    )
 
 
 def project_into(

@@ -14,7 +14,7 @@ from streetform.frames import DepthFrame, Frame, LidarScan, nearest_pixels
 from streetform.model import Model
 from streetform.projection.march import first_solids
 from streetform.projection.nearby import solids_near
-from streetform.rays import MOVING, SKY, votes_from_ids
+from streetform.rays import FIRST_COLOR_ID, MOVING, NO_LABEL, SKY, votes_from_ids
 
 
 class Projection(NamedTuple):
@@ -44,7 +44,7 @@ def project(model: Model, frame: Frame, unmatched: int | None) -> Projection:
         raise InputError(f"unmatched must be an id, not {unmatched!r}")
     grid = frame.depth.shape if isinstance(frame, DepthFrame) else (len(frame.points),)
     shape = grid if frame.labels is None else frame.labels.shape
-    own = _own_ids(frame, shape, ignored_id(model.classes))
+    own = _own_ids(frame, shape, model.classes)
     claimed = votes_from_ids(own, model.classes).labels[:, 0]
 
     # Geometry is looked up once for each point or depth pixel, and `source` leads there.
@@ -79,10 +79,15 @@ def ignored_id(classes: ClassSet) -> int:
     return next(id_ for id_ in choices if id_ >= 0 and id_ not in taken)
 
 
-def _own_ids(frame: Frame, shape: tuple[int, ...], ignored: int) -> NDArray[np.int32]:
-    """Flat: the frame's labels, or its best scores, or `ignored` where it says nothing."""
+def _own_ids(frame: Frame, shape: tuple[int, ...], classes: ClassSet) -> NDArray[np.int32]:
+    """Flat: the frame's labels, or its best scores, or the ignored id where it says nothing."""
+    ignored = ignored_id(classes)
     if frame.labels is not None:
-        return frame.labels.astype(np.int32).ravel()
+        ids = frame.labels.astype(np.int32).ravel()
+        ids[(ids == NO_LABEL) | (ids >> 24 == FIRST_COLOR_ID >> 24)] = ignored
+        if factor := classes.instance_factor:
+            ids[ids >= factor] //= factor
+        return ids
     scores: NDArray[Any] | None = frame.probabilities if frame.logits is None else frame.logits
     if scores is None:
         return np.full(np.prod(shape), ignored, np.int32)
