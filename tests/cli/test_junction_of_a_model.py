@@ -23,7 +23,8 @@ def test_a_reconstruction_gives_a_folder_for_each_junction(tmp_path):
     assert junction(drive, tmp_path / "case.csv", "-o", out).exit_code == 0
     assert sorted(path.name for path in out.iterdir()) == ["case", "drive-junction-1"]
     result = out / "drive-junction-1"
-    assert {path.name for path in result.iterdir()} == {"layout.json", "picture.png", "report.html"}
+    layouts = {f"layout.{suffix}" for suffix in ("json", "geojson", "osm", "xodr")}
+    assert {path.name for path in result.iterdir()} == {*layouts, "picture.png", "report.html"}
     assert json.loads((result / "layout.json").read_text())["center"] == pytest.approx(
         [4, 0], abs=1
     )

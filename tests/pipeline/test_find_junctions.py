@@ -1,11 +1,13 @@
+import json
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pyproj
 import pytest
 
 import streetform as sf
-from flat_town import model_of, star
+from flat_town import CLASSES, model_of, scans, star
 from streetform.motion import Motion
 from streetform.pipeline import find_junctions
 from streetform.simulation.layout_score import score_layout
@@ -51,12 +53,31 @@ def test_junctions_come_once_and_in_the_order_first_reached():
     assert [len(junction.layout.driven) for junction in found] == [2, 2]
 
 
-def test_a_slope_in_map_coordinates_with_y_down():
+def test_a_slope_in_map_coordinates_with_y_down(tmp_path):
     # The least rotation from -y to z takes (x, y, z) to (x, z, -y).
     world = np.array([[1, 0, 0, 456_000], [0, 0, -1, -300], [0, 1, 0, 5_430_000], [0, 0, 0, 1.0]])
     model = model_of(ALONG_X, star(0, (80, 180, 260)), "-y", grade=0.12, world=world)
     (junction,) = find_junctions(model)
     assert_close(junction, truth(456_000 + 5_430_000j, (80, 180, 260)))
+    in_world = junction.world_from_layout @ np.r_[junction.layout.center, 0, 1]
+    assert in_world == pytest.approx(world[:, 3], abs=3)
+    junction.save(tmp_path / "map.geojson")
+    saved = json.loads((tmp_path / "map.geojson").read_text())
+    assert str(junction.world_from_layout.tolist()) in saved["streetform"]["frame"]
+    assert saved["features"][0]["geometry"]["coordinates"] == pytest.approx(
+        junction.layout.center, abs=1e-3
+    )
+
+
+def test_a_map_is_in_the_models_crs_though_up_leans(tmp_path):
+    world, up, crs = np.eye(4), (0.01, 0.03, 1), "EPSG:32632"
+    world[:3, 3] = 456_000, 5_430_000, 300
+    frames = scans(ALONG_X, star(0, (80, 180, 260)), world=world)
+    (junction,) = find_junctions(sf.reconstruct(frames, 0.4, classes=CLASSES, up=up, crs=crs))
+    assert np.linalg.norm(junction.layout.center - world[:2, 3]) > 1000
+    junction.save(tmp_path / "map.geojson")
+    center = json.loads((tmp_path / "map.geojson").read_text())["features"][0]["geometry"]
+    assert pyproj.Proj(crs)(*center["coordinates"]) == pytest.approx(world[:2, 3], abs=1)
 
 
 def test_a_drive_without_road_labels_gives_its_junction_and_turns():

@@ -28,14 +28,35 @@ def junction(
     steps: Annotated[
         int, Option(metavar="N", help="Per chain. More make the probabilities more exact.")
     ] = defaults.JUNCTION_STEPS,
-    report: Annotated[bool, Option(help="Write pictures and report.html.")] = True,
+    report: Annotated[bool, Option(help="Write pictures, maps and report.html.")] = True,
+    formats: Annotated[
+        str | None,
+        Option(
+            "--format",
+            metavar="NAME,...",
+            help="Of geojson, lanelet2 and opendrive; or json for no map. All by default.",
+        ),
+    ] = None,
+    crs: Annotated[
+        str | None,
+        Option("--crs", metavar="CRS", help="The projection of x and y, such as EPSG:32632."),
+    ] = None,
+    driven_only: Annotated[
+        bool, Option("--driven-only", help="Maps hold only the turns that were driven.")
+    ] = False,
 ) -> None:
     """Infer the layout of road junctions from grids, flow and tracks, or along a model's drive."""
     from streetform.cli.bar import progress_bar
-    from streetform.cli.junction_results import LAYOUT, require_replaceable, write_gallery_of
+    from streetform.cli.junction_results import (
+        LAYOUT,
+        parse_formats,
+        require_replaceable,
+        write_gallery_of,
+    )
     from streetform.cli.junction_runs import Line, Run, junction_folders
     from streetform.io.atomic import make_folder
     from streetform.io.cases import find_cases, model_at
+    from streetform.io.maps.crs import Projection
     from streetform.junction.prior import as_prior
     from streetform.junction.result import JunctionSettings
     from streetform.validation import validated
@@ -47,7 +68,10 @@ def junction(
         seed=seed,
         steps=steps,
     )
-    run = Run(output, settings, as_prior(prior), report)
+    if crs is not None:
+        Projection(crs)
+    maps = None if formats is None else parse_formats(formats)
+    run = Run(output, settings, as_prior(prior), report, maps, crs, driven_only)
     found, arm_counts, failed = find_cases(cases), {}, False
     lines: list[Line] = []
     make_folder(output)

@@ -10,6 +10,7 @@ from typer import echo
 from streetform.errors import InputError
 from streetform.io.atomic import replacing
 from streetform.io.cases import read_truth
+from streetform.io.maps.formats import FORMATS
 from streetform.junction.evidence import JunctionEvidence
 from streetform.junction.result import Junction
 from streetform.report.junction_pages import write_gallery, write_junction_report
@@ -17,11 +18,21 @@ from streetform.report.junction_picture import draw_junction
 
 LAYOUT = "layout.json"
 _PICTURE, _REPORT, _GALLERY = "picture.png", "report.html", "gallery.png"
+MAPS = {name: f"layout{format_.suffix}" for name, format_ in FORMATS.items()}
+_BESIDE_LAYOUT = (_PICTURE, _REPORT, *MAPS.values())
+
+
+def parse_formats(text: str) -> list[str]:
+    """The maps that --format names. The layout's JSON is always written."""
+    names = dict.fromkeys(text.lower().replace(",", " ").split())
+    if unknown := [name for name in names if name not in (*MAPS, "json")]:
+        raise InputError(f"--format takes json, {', '.join(MAPS)}, not {unknown[0]!r}")
+    return [name for name in names if name in MAPS]
 
 
 def require_replaceable(folder: Path) -> None:
-    """A picture or page with no layout beside it is not this command's: it may be the input."""
-    for path in (folder / _PICTURE, folder / _REPORT):
+    """A file with no layout beside it is not this command's: it may be the input."""
+    for path in (folder / name for name in _BESIDE_LAYOUT):
         if path.exists() and not (folder / LAYOUT).exists():
             raise InputError(
                 f"{path}: exists and is not a junction's result, so it is not replaced; "
@@ -31,7 +42,7 @@ def require_replaceable(folder: Path) -> None:
 
 def clear(output: Path, case: str) -> None:
     """Remove what shows an earlier layout of the case."""
-    for outdated in (output / case / _PICTURE, output / case / _REPORT, output / _GALLERY):
+    for outdated in (*(output / case / name for name in _BESIDE_LAYOUT), output / _GALLERY):
         outdated.unlink(missing_ok=True)
 
 

@@ -8,8 +8,16 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from streetform.cli.junction_results import LAYOUT, clear, require_replaceable, write_case_report
+from streetform.cli.junction_results import (
+    LAYOUT,
+    MAPS,
+    clear,
+    require_replaceable,
+    write_case_report,
+)
+from streetform.errors import InputError
 from streetform.io.cases import read_case
+from streetform.io.maps.crs import Projection
 from streetform.junction.evidence import JunctionEvidence
 from streetform.junction.inference import infer_junction
 from streetform.junction.prior import JunctionPrior
@@ -32,11 +40,20 @@ class Run:
     settings: JunctionSettings
     prior: JunctionPrior
     report: bool
+    formats: list[str] | None = None
+    """None: with a report, those that can be written."""
+    crs: str | None = None
+    driven_only: bool = False
 
     def case(self, name: str, path: Path) -> tuple[Junction, list[Line]]:
-        evidence = read_case(path)
+        evidence = read_case(path, self.crs)
         result = infer_junction(evidence, prior=self.prior, **dict(self.settings))
-        return result, self._write(name, evidence, result)
+        lines = self._write(name, evidence, result)
+        if self.crs is None and result.crs is not None:
+            (place,) = Projection(result.crs).to_degrees(np.array([complex(*result.layout.center)]))
+            where = f"longitude {place.real:.5f}, latitude {place.imag:.5f}"
+            lines.append((f"{name}: is at {where}; its metres are those of {result.crs}", False))
+        return result, lines
 
     def model(self, name: str, path: Path, progress: Progress) -> Iterator[Line]:
         from streetform.model import load
@@ -47,7 +64,10 @@ class Run:
             require_replaceable(folder)
         if self.settings.observer is not None:
             yield f"note: {name}: --observer is not used, since a model holds its own path", True
-        for count, found in enumerate(survey(load(path), self.settings, self.prior, progress), 1):
+        model = load(path)
+        for count, found in enumerate(
+            survey(model, self.settings, self.prior, progress, self.crs), 1
+        ):
             numbered = f"{name}-junction-{count}"
             yield from self._write(
                 numbered, found.evidence, found.junction, found.view.road_points()
@@ -75,4 +95,17 @@ class Run:
         arms = len(result.layout.widths)
         chance, verdict = result.arm_count_probability[arms], result.diagnostics.verdict
         notes = [(f"note: {name}: {note}", True) for note in result.notes]
+        notes += self._write_maps(name, result)
         return [(f"{name}: {arms} arms, with probability {chance:.2f}. {verdict}", False), *notes]
+
+    def _write_maps(self, name: str, result: Junction) -> list[Line]:
+        usual = list(MAPS) if self.report else []
+        try:
+            for format_ in usual if self.formats is None else self.formats:
+                path = self.output / name / MAPS[format_]
+                result.save(path, name=name, driven_only=self.driven_only)
+        except InputError as error:
+            if self.formats is not None:
+                raise
+            return [(f"note: {name}: no maps are written: {error}", True)]
+        return []

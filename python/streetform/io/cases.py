@@ -11,6 +11,7 @@ import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from streetform.errors import InputError
+from streetform.io.maps.crs import Projection, utm_zone
 from streetform.io.motion_tables import Kind, read_motion
 from streetform.io.ros_map import read_ros_map
 from streetform.io.source import list_folder
@@ -65,18 +66,32 @@ def model_at(path: Path) -> Path | None:
     return path if (path / "zarr.json").exists() else list_folder(path).get(_MODEL)
 
 
-def read_case(path: str | Path) -> JunctionEvidence:
-    """The evidence in a case folder, or in one map, flow or tracks file."""
+def read_case(path: str | Path, crs: str | None = None) -> JunctionEvidence:
+    """The evidence in a case folder, or in one map, flow or tracks file.
+
+    `crs` is the system that x and y are in. Longitude and latitude are projected to it, or
+    without it to their UTM zone.
+    """
     path = Path(path)
     parts: dict[str, Any] = {}
+    tables = []
     for file in _case_files(path):
         if file.suffix.lower() in _MAP_SUFFIXES:
             parts["grid"] = read_ros_map(file)
         else:
-            kind, rows = read_motion(file, _TABLES.get(file.name.lower()))
-            parts[kind] = rows
+            tables.append(read_motion(file, _TABLES.get(file.name.lower())))
+    in_degrees = [table for table in tables if table.in_degrees]
     try:
-        return JunctionEvidence(**parts)
+        if in_degrees and crs is None:
+            if parts or any(len(table.positions) and not table.in_degrees for table in tables):
+                raise InputError(
+                    f"{in_degrees[0].path.name} is in longitude and latitude, but the other "
+                    "evidence is in metres; name their system with --crs"
+                )
+            crs = utm_zone(in_degrees[0].middle())
+        projection = None if crs is None else Projection(crs)
+        parts |= {table.kind: table.rows(projection) for table in tables}
+        return JunctionEvidence(**parts, crs=crs)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
@@ -89,7 +104,7 @@ def read_truth(path: str | Path) -> Layout | None:
         return None
     try:
         truth = _Truth.model_validate(json.loads(read_text(file)))
-    except json.JSONDecodeError as error:
+    except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"{file}: is not valid JSON ({error})") from error
     except ValidationError as error:
         first = error.errors()[0]

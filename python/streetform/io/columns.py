@@ -5,11 +5,11 @@ and blank rows are skipped. Names match in any letter case, with or without punc
 """
 
 import csv
-import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
 from operator import itemgetter
 from pathlib import Path
 
@@ -24,7 +24,8 @@ Names = Mapping[str, Sequence[str]]
 """For each column, the names that it may have in a file, the preferred one first."""
 
 _DELIMITERS = ",;\t| "
-_MOST_TITLE_LINES = 200
+_MOST_TITLE_LINES, _MOST_TITLE_LETTERS = 200, 1 << 20
+_MOST_BYTES = 1 << 30
 _COMMENT_MARKS = ("#", "//", "%")
 _UNIT = re.compile(r"[(\[](?:m|m/s|s|ms|us|ns)[)\]]|_(?:m|mps|s|ms|us|ns)$")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
@@ -67,7 +68,7 @@ class Columns:
             table = np.array(parsed, np.float64)
         if not (finite := np.isfinite(table.T)).all():
             row, index = np.argwhere(~finite)[0]
-            raise self._bad_cell(row, columns[index], "a finite number")
+            raise self.bad_cell(row, columns[index], "a finite number")
         return table.T
 
     def labels(self, column: str) -> NDArray[np.intp]:
@@ -75,7 +76,7 @@ class Columns:
         cells = [cell.strip() for cell in self.cells[column]]
         distinct = sorted(dict.fromkeys(cells), key=lambda cell: (len(cell), cell))
         if missing := [cell for cell in distinct if _NO_ID.fullmatch(cell)]:
-            raise self._bad_cell(cells.index(missing[0]), column, "an id")
+            raise self.bad_cell(cells.index(missing[0]), column, "an id")
         ranks = {cell: rank for rank, cell in enumerate(distinct)}
         return np.array([ranks[cell] for cell in cells], np.intp)
 
@@ -95,7 +96,7 @@ class Columns:
             row, column, cell = commas[0]
             raise ambiguous_comma(self._place(row, column), cell[:30])
 
-    def _bad_cell(self, row: int, column: str, wanted: str) -> InputError:
+    def bad_cell(self, row: int, column: str, wanted: str) -> InputError:
         cell = self.cells[column][row].strip()
         problem = f"{cell[:30]!r} is not {wanted}" if cell else "the cell is empty"
         return InputError(f"{self._place(row, column)}: {problem}")
@@ -120,11 +121,8 @@ class CsvFile:
     def read(self, columns: Sequence[str], most_rows: int) -> Columns:
         """The cells of two or more of the known columns."""
         positions = self._positions(columns)
-        if (count := self._text.count("\n") - self.header.line) > most_rows:
-            raise InputError(
-                f"{self.path}: {count:,} rows are more than {most_rows:,}; "
-                "keep those near the junction"
-            )
+        if self._text.count("\n") - self.header.line > most_rows:
+            raise _too_long(self.path, most_rows)
         pick, lines = itemgetter(*positions.values()), []
         picked: list[str] = []
         for line, row in self._rows():
@@ -136,13 +134,14 @@ class CsvFile:
     def _find_header(self) -> Header:
         known = [{_key(name) for name in names} for names in self._known.values()]
         best, most = None, 0.0
-        for number, line in enumerate(islice(io.StringIO(self._text), _MOST_TITLE_LINES), 1):
+        first_lines = self._text[:_MOST_TITLE_LETTERS].split("\n")[:_MOST_TITLE_LINES]
+        for number, line in enumerate(first_lines, 1):
             if not any(map(str.isalpha, line)):
                 if most and any(map(str.isdigit, line)):
                     break
                 continue
             # NumPy writes its header as a comment. A plain line wins against an equal comment.
-            bare = line.lstrip("#%/ ").rstrip("\n")
+            bare = line.lstrip("#%/ ")
             weight = 1 if line.lstrip().startswith(_COMMENT_MARKS) else 1.01
             for delimiter in filter(bare.__contains__, _DELIMITERS):
                 cells = _split(COMMENT.sub("", bare), delimiter)
@@ -196,6 +195,23 @@ class CsvFile:
             raise InputError(
                 f"{self.path}: line {header.line + reader.line_num}: broken quoting ({error})"
             ) from error
+
+
+def require_small(path: Path, most_rows: int) -> None:
+    """Refuse a table that is far too large, without holding it in memory."""
+    if not path.is_file():
+        return
+    if path.stat().st_size > _MOST_BYTES:
+        raise InputError(f"{path}: is larger than 1 GiB; keep the rows near the junction")
+    lines = 0
+    with suppress(OSError), path.open("rb") as file:  # Reading it in full reports the error.
+        for block in iter(partial(file.read, 1 << 20), b""):
+            if (lines := lines + block.count(b"\n")) > most_rows + _MOST_TITLE_LINES:
+                raise _too_long(path, most_rows)
+
+
+def _too_long(path: Path, most_rows: int) -> InputError:
+    return InputError(f"{path}: has more than {most_rows:,} rows; keep those near the junction")
 
 
 def _uncommented(line: str) -> str:

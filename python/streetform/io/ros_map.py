@@ -20,6 +20,7 @@ from streetform.junction.evidence import (
 )
 from streetform.text import read_text
 
+_MOST_BYTES = 100_000
 _SAVED_SHADES = (0, 205, 254)  # What map_saver writes for occupied, unknown and free.
 _WHITE = 3 * 255  # Brightness is the sum of red, green and blue, which keeps their mean exact.
 
@@ -44,10 +45,13 @@ def read_ros_map(path: Path) -> OccupancyGrid:
 
 
 def _read_keys(path: Path) -> dict[str, Any]:
+    if path.is_file() and path.stat().st_size > _MOST_BYTES:
+        raise InputError(f"{path}: is not a ROS map file: it is larger than 100 kB")
     text = read_text(path)
     try:
         document = yaml.safe_load(text)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+    # PyYAML lets other errors through for a tag that does not suit its value, as in `!!bool 1`.
+    except (yaml.YAMLError, AttributeError, LookupError, RecursionError, ValueError) as error:
         raise InputError(f"{path}: is not valid YAML ({' '.join(str(error).split())})") from error
     given = document if isinstance(document, dict) else {}
     keys = {str(key).lower(): value for key, value in given.items() if value is not None}

@@ -14,6 +14,7 @@ UNKNOWN, FREE, OCCUPIED = -1, 0, 1
 OCCUPIED_ABOVE, FREE_BELOW = 0.65, 0.196  # the usual thresholds of a ROS map
 MOST_ROWS, MOST_CELLS = 2_000_000, 64_000_000
 
+_FINEST = 1e-4  # metres
 _LARGEST = 1e9  # Metres, or metres a second. No map frame reaches it; markers of no data do.
 
 
@@ -40,6 +41,8 @@ class OccupancyGrid:
         side = float(_finite(resolution, "the grid's resolution", ()))
         if side <= 0:
             raise InputError(f"the grid's resolution must be positive, not {side:g}")
+        if side < _FINEST:
+            raise InputError(f"the grid's resolution is {side:g} m, finer than {_FINEST:g} m")
         vars(self).update(
             resolution=side,
             origin=tuple(_finite(origin, "the grid's origin", (2,)).tolist()),
@@ -60,13 +63,18 @@ class JunctionEvidence:
     """(N, 4) x, y, vx, vy."""
     tracks: NDArray[np.float64] | None
     """(N, 4) id, t, x, y, sorted by id and then time. The ids count from 0."""
+    crs: str | None
+    """The map projection that x and y are in, in a form that pyproj reads."""
 
     def __init__(
         self,
         grid: OccupancyGrid | None = None,
         flow: ArrayLike | None = None,
         tracks: ArrayLike | Sequence[ArrayLike] | None = None,
+        crs: str | None = None,
     ) -> None:
+        if not isinstance(crs, str | None):
+            raise InputError(f'crs must be text such as "EPSG:32632", not {crs!r:.60}')
         if not isinstance(grid, OccupancyGrid | None):
             raise InputError(
                 f"grid must be an OccupancyGrid(cells, resolution), not {type(grid).__name__}"
@@ -80,7 +88,7 @@ class JunctionEvidence:
             raise InputError(
                 "there is no evidence: no known grid cell, no flow vector and no track"
             )
-        vars(self).update(parts)
+        vars(self).update(parts, crs=crs)
 
 
 def states_from_probability(

@@ -12,13 +12,14 @@ from numpy.typing import ArrayLike, NDArray
 from streetform import defaults
 from streetform._core import junction as core
 from streetform.errors import InputError
+from streetform.io.maps.crs import Projection
 from streetform.junction import turns
 from streetform.junction.consensus import consensus, supported_arms
 from streetform.junction.evidence import JunctionEvidence, OccupancyGrid
 from streetform.junction.layout import Layout
 from streetform.junction.prior import JunctionPrior, as_prior
 from streetform.junction.result import Junction, JunctionSettings
-from streetform.junction.scene import Groups, Points, Scene, as_pairs, prepare
+from streetform.junction.scene import Groups, Observer, Points, Scene, as_pairs, prepare
 from streetform.sampling.diagnostics import Exploration, diagnose
 from streetform.validation import validated
 
@@ -59,7 +60,25 @@ def infer_junction(
     ):
         raise InputError("give one JunctionEvidence, or else arrays by name: grid=, flow=, tracks=")
     prior = as_prior(prior)
-    return infer_scene(prepare(evidence, settings.observer, settings.left_hand), settings, prior)
+    try:
+        scene = prepare(evidence, settings.observer, settings.left_hand)
+    except InputError:
+        _refuse_observer_in_degrees(settings.observer, evidence.crs)
+        raise
+    return replace(infer_scene(scene, settings, prior), crs=evidence.crs)
+
+
+def _refuse_observer_in_degrees(observer: Observer | None, crs: str | None) -> None:
+    if observer is None or crs is None:
+        return
+    projection, (x, y, heading) = Projection(crs), observer
+    for degrees in (complex(x, y), complex(y, x)):
+        if abs(degrees.real) <= 180 and abs(degrees.imag) <= 90 and projection.covers(degrees):
+            (place,) = projection.to_metres(np.array([degrees]))
+            raise InputError(
+                f"the observer must be in the metres of {crs}; for longitude {degrees.real} and "
+                f"latitude {degrees.imag}, give {place.real:.2f},{place.imag:.2f},{heading:g}"
+            )
 
 
 def infer_scene(

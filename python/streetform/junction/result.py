@@ -5,16 +5,21 @@ from __future__ import annotations
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 
 from streetform.io.atomic import replacing
+from streetform.io.maps.formats import FORMATS
+from streetform.io.maps.road_map import RoadMap
 from streetform.junction.layout import Layout
 from streetform.sampling.diagnostics import Diagnostics
 from streetform.validation import as_path
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 FORMAT_VERSION = 1
 
@@ -49,6 +54,11 @@ class Junction:
     notes: list[str]
     """Reasons to doubt the result, other than the sampler's."""
     settings: JunctionSettings
+    crs: str | None = None
+    """The map projection of the evidence or the model, in a form that pyproj reads."""
+    world_from_layout: NDArray[np.float64] | None = field(default=None, repr=False)
+    """(4, 4) for a model whose up is not z: takes (x, y, 0, 1) to its world, level with the
+    sensor."""
 
     def turns(self) -> list[tuple[int, int]]:
         arms = range(len(self.layout.widths))
@@ -56,7 +66,7 @@ class Junction:
 
     def as_dict(self) -> dict[str, Any]:
         """The content of layout.json."""
-        layout = self.layout
+        layout, matrix = self.layout, self.world_from_layout
         return {
             "version": FORMAT_VERSION,
             "center": layout.center.round(3).tolist(),
@@ -78,8 +88,27 @@ class Junction:
             "notes": self.notes,
             "diagnostics": self.diagnostics.as_dict(),
             "settings": self.settings.model_dump(mode="json"),
+            **({} if self.crs is None else {"crs": self.crs}),
+            **({} if matrix is None else {"world_from_layout": matrix.tolist()}),
         }
 
-    def save(self, path: str | Path) -> None:
-        with replacing(as_path(path)) as partial:
-            partial.write_text(json.dumps(self.as_dict()) + "\n", encoding="utf-8")
+    def save(self, path: str | Path, *, name: str | None = None, driven_only: bool = False) -> None:
+        """Write a .geojson, .osm (Lanelet2) or .xodr (OpenDRIVE) map; or else the layout as JSON.
+
+        A map holds every turn but U-turns, or the driven ones only. `name` is the file's stem,
+        unless it is given.
+        """
+        path = as_path(path)
+        as_text = dict(FORMATS.values()).get(path.suffix.lower())
+        if as_text is None:
+            text = json.dumps(self.as_dict()) + "\n"
+        else:
+            text = as_text(RoadMap.of(self, path.stem if name is None else name, driven_only))
+        with replacing(path) as partial:
+            partial.write_text(text, encoding="utf-8")
+
+    def plot(self, ax: Axes | None = None) -> Any:
+        """Draw the posterior samples and the best layout with its driven lanes."""
+        from streetform.report.plots import plot_junction
+
+        return plot_junction(self, ax=ax)

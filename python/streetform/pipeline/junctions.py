@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from streetform.pipeline.overhead import BirdsEye, Overhead
 from streetform.pipeline.road_fit import fit_to_kerbs, guides
 from streetform.pipeline.streets import Streets
 from streetform.progress import Progress, require_callback, silent
+from streetform.settings import Settings
 from streetform.validation import validated
 
 # Lengths are in metres, as are the steps between a route's stations.
@@ -28,6 +30,7 @@ _STRETCH = 50  # of a route, searched in one view
 _BESIDE, _SPACING = 9.0, 1.5  # A centre is looked for this far from the route, and this finely.
 _APART = 18.0  # Nearer centres are one junction.
 _LEVELS_APART = 4.0
+_MOST_TILT = np.radians(10)  # of an estimated up, from the z of a map projection
 _LEAST_DEPTH, _CLEAR_DEPTH = (
     6.0,
     11.0,
@@ -71,9 +74,16 @@ def find_junctions(
 
 
 def survey(
-    model: Model, settings: JunctionSettings, prior: JunctionPrior, progress: Progress = silent
+    model: Model,
+    settings: JunctionSettings,
+    prior: JunctionPrior,
+    progress: Progress = silent,
+    crs: str | None = None,
 ) -> Iterator[Found]:
-    """As `find_junctions`, with each junction's evidence. The observer comes from the drive."""
+    """As `find_junctions`, with each junction's evidence. The observer comes from the drive.
+
+    `crs` replaces the model's.
+    """
     overhead, drive = Overhead(model), Drive(model)
     forks = _distinct(list(_forks(overhead, drive, progress)))
     centers = _Places()
@@ -87,7 +97,21 @@ def survey(
         layout = junction.layout
         is_here = abs(complex(*layout.center) - place) < _APART
         if len(layout.widths) > 2 and is_here and centers.add(np.r_[layout.center, fork.place[2]]):
-            yield Found(junction, JunctionEvidence(view.grid, flow, tracks), view)
+            placed = _placed(junction, model.settings, fork.place[2], crs or model.settings.crs)
+            yield Found(placed, JunctionEvidence(view.grid, flow, tracks), view)
+
+
+def _placed(junction: Junction, settings: Settings, height: float, crs: str | None) -> Junction:
+    """The junction, with what takes it back to the model's world."""
+    matrix = np.eye(4)
+    matrix[:3, :3] = settings.grid_from_world().T
+    if (matrix == np.eye(4)).all():
+        return replace(junction, crs=crs)
+    matrix[:3, 3] = height * matrix[:3, 2]
+    if crs is not None and matrix[2, 2] < np.cos(_MOST_TILT):
+        note = "the model's up is far from the z of its CRS, so the maps are in local metres"
+        return replace(junction, world_from_layout=matrix, notes=[*junction.notes, note])
+    return replace(junction, world_from_layout=matrix, crs=crs)
 
 
 def _infer(
