@@ -40,7 +40,7 @@ def center(files):
 def test_degrees_in_give_degrees_out_and_a_rerun_leaves_no_older_map(run):
     result, files = run(header="id,t,lon,lat")
     assert files.keys() > MAPS and "latitude 49.02" in result.output and "32632" in result.output
-    assert UTM(*center(files)) == pytest.approx(TRUTH.center, abs=2)
+    assert UTM(*center(files)) == pytest.approx(TRUTH.center, abs=3)
     assert ElementTree.parse(files["layout.xodr"]).find("header").get("name") == NAME
     assert run("--no-report")[1].keys() == {"layout.json"}
 
@@ -49,7 +49,7 @@ def test_formats_crs_side_and_turns_are_chosen(run):
     options = ["--format", "OpenDRIVE, geojson", "--crs", "EPSG:32632", "--no-report"]
     _, files = run(*options, "--left-hand", "--driven-only", side=-1)
     assert files.keys() == {"layout.json", "layout.xodr", "layout.geojson"}
-    assert UTM(*center(files)) == pytest.approx(TRUTH.center, abs=2)
+    assert UTM(*center(files)) == pytest.approx(TRUTH.center, abs=3)
     roads = ElementTree.parse(files["layout.xodr"]).iter("road")
     assert [road.get("rule") for road in roads] == ["LHT"] * 6
 

@@ -1,4 +1,4 @@
-"""Each parser reads a damaged file or raises InputError, and refuses a huge one in little memory."""
+"""A damaged file is read or raises InputError, and a huge one is refused in little memory."""
 
 import json
 import subprocess

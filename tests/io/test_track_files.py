@@ -10,7 +10,7 @@ from streetform.errors import InputError
 
 TRUTH = layout([10, 100, 190], center=(456_000, 5_430_000))
 CARS = [drive(TRUTH, *turn) for turn in [(0, 2), (1, 0), (2, 1)]]
-PARKED = TRUTH.center + (20, -9) + np.random.default_rng(0).normal(0, 0.1, (50, 2))
+PARKED = TRUTH.center + np.random.default_rng(0).normal((20, -9), 0.1, (50, 2))
 # They cross where a fourth arm could be.
 WALKERS = [drive(layout([100, 280], center=TRUTH.center), *turn) for turn in [(0, 1), (1, 0)]]
 

@@ -19,6 +19,7 @@ from streetform.junction.evidence import JunctionEvidence, OccupancyGrid
 from streetform.junction.layout import Layout
 from streetform.junction.prior import JunctionPrior, as_prior
 from streetform.junction.result import Junction, JunctionSettings
+from streetform.junction.roundabout import circles_an_island
 from streetform.junction.scene import Groups, Observer, Points, Scene, as_pairs, prepare
 from streetform.sampling.diagnostics import Exploration, diagnose
 from streetform.validation import validated
@@ -65,7 +66,16 @@ def infer_junction(
     except InputError:
         _refuse_observer_in_degrees(settings.observer, evidence.crs)
         raise
-    return replace(infer_scene(scene, settings, prior), crs=evidence.crs)
+    junction = replace(infer_scene(scene, settings, prior), crs=evidence.crs)
+    return noting_roundabout(junction, evidence)
+
+
+def noting_roundabout(junction: Junction, evidence: JunctionEvidence) -> Junction:
+    center, left_hand = complex(*junction.layout.center), junction.settings.left_hand
+    if not circles_an_island(evidence, center, left_hand):
+        return junction
+    note = "the model does not fit: traffic circles an island, as at a roundabout"
+    return replace(junction, notes=[note, *junction.notes])
 
 
 def _refuse_observer_in_degrees(observer: Observer | None, crs: str | None) -> None:

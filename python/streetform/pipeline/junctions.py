@@ -11,7 +11,7 @@ import numpy as np
 
 from streetform import defaults
 from streetform.junction.evidence import JunctionEvidence
-from streetform.junction.inference import infer_scene, with_layout
+from streetform.junction.inference import infer_scene, noting_roundabout, with_layout
 from streetform.junction.layout import Layout
 from streetform.junction.prior import JunctionPrior, as_prior
 from streetform.junction.result import Junction, JunctionSettings
@@ -97,8 +97,9 @@ def survey(
         layout = junction.layout
         is_here = abs(complex(*layout.center) - place) < _APART
         if len(layout.widths) > 2 and is_here and centers.add(np.r_[layout.center, fork.place[2]]):
+            evidence = JunctionEvidence(view.grid, flow, tracks)
             placed = _placed(junction, model.settings, fork.place[2], crs or model.settings.crs)
-            yield Found(placed, JunctionEvidence(view.grid, flow, tracks), view)
+            yield Found(noting_roundabout(placed, evidence), evidence, view)
 
 
 def _placed(junction: Junction, settings: Settings, height: float, crs: str | None) -> Junction:

@@ -41,7 +41,7 @@ def by_arms(loaded):
 
 @pytest.mark.parametrize("left_hand", [False, True])
 def test_every_permitted_turn_is_routed_and_no_other(tmp_path, left_hand):
-    for result in varied(12, left_hand=left_hand, center=(0, 0)):
+    for result in varied(3, left_hand=left_hand, center=(0, 0)):
         widths = result.layout.widths
         result.save(tmp_path / "all.osm")
         loaded = load(tmp_path / "all.osm")

@@ -1,12 +1,11 @@
 """A junction as a Lanelet2 map. Lanelets follow each other where they share their end nodes."""
 
-from itertools import count
-from xml.dom.minidom import Document, Element
+from itertools import chain, count
+from xml.sax.saxutils import quoteattr
 
 import numpy as np
 
 from streetform.io.maps.crs import Points
-from streetform.io.maps.markup import add, as_text
 from streetform.io.maps.road_map import FORMAT_VERSION, RoadMap
 
 # Of WGS 84 at the equator: east, and north.
@@ -39,47 +38,54 @@ def as_lanelet2(road_map: RoadMap) -> str:
 
 
 class _Osm:
-    def __init__(self, road_map: RoadMap) -> None:
-        self._map, self._ids, self._document = road_map, count(1), Document()
-        self._root = add(self._document, "osm", version="0.6", generator="streetform")
-        add(self._root, "MetaInfo", streetform_version=FORMAT_VERSION, frame=road_map.frame())
+    """Written as text, since a DOM of thousands of nodes takes longer than the inference."""
 
-    def nodes(self, points: Points) -> list[str]:
+    def __init__(self, road_map: RoadMap) -> None:
+        self._map, self._ids = road_map, count(1)
+        self._elements: dict[str, list[str]] = {"node": [], "way": [], "relation": []}
+
+    def nodes(self, points: Points) -> list[int]:
         metres = self._map.center + points
         if self._map.projection:
             degrees = self._map.projection.to_degrees(metres)
         else:
             degrees = points.real / _METRES_PER_DEGREE[0] + 1j * points.imag / _METRES_PER_DEGREE[1]
-        ids = []
-        for place, local in np.column_stack([degrees, metres]).tolist():
-            node = self._add("node", lat=f"{place.imag:.11f}", lon=f"{place.real:.11f}")
-            ids.append(_tag(node, ele=0, local_x=f"{local.real:.4f}", local_y=f"{local.imag:.4f}"))
-        return ids
+        return [
+            self._add(
+                "node",
+                '<tag k="ele" v="0"/>'
+                f'<tag k="local_x" v="{local.real:.4f}"/><tag k="local_y" v="{local.imag:.4f}"/>',
+                f' lat="{place.imag:.11f}" lon="{place.real:.11f}"',
+            )
+            for place, local in np.column_stack([degrees, metres]).tolist()
+        ]
 
-    def way(self, nodes: list[str], **tags: object) -> str:
-        way = self._add("way")
-        for node in nodes:
-            add(way, "nd", ref=node)
-        return _tag(way, **tags)
+    def way(self, nodes: list[int], **tags: object) -> int:
+        return self._add("way", "".join(f'<nd ref="{node}"/>' for node in nodes) + _tags(**tags))
 
-    def lanelet(self, inner: str, outer: str, **tags: object) -> None:
-        relation = self._add("relation")
-        roles = ("right", "left") if self._map.junction.settings.left_hand else ("left", "right")
-        for way, role in zip((inner, outer), roles, strict=True):
-            add(relation, "member", type="way", ref=way, role=role)
-        _tag(relation, **_ROAD, junction=self._map.name, **tags)
+    def lanelet(self, inner: int, outer: int, **tags: object) -> None:
+        left, right = (outer, inner) if self._map.junction.settings.left_hand else (inner, outer)
+        members = (
+            f'<member type="way" ref="{left}" role="left"/>'
+            f'<member type="way" ref="{right}" role="right"/>'
+        )
+        self._add("relation", members + _tags(**_ROAD, junction=self._map.name, **tags))
 
     def text(self) -> str:
-        order = ["MetaInfo", "node", "way", "relation"]  # which OSM tools rely on
-        self._root.childNodes.sort(key=lambda element: order.index(element.nodeName or ""))
-        return as_text(self._document)
+        frame = quoteattr(self._map.frame())
+        return (
+            '<?xml version="1.0" encoding="UTF-8"?>\n<osm version="0.6" generator="streetform">\n'
+            f' <MetaInfo streetform_version="{FORMAT_VERSION}" frame={frame}/>\n'
+            f"{''.join(chain(*self._elements.values()))}</osm>\n"
+        )
 
-    def _add(self, tag: str, **attributes: object) -> Element:
-        return add(self._root, tag, id=next(self._ids), visible="true", version=1, **attributes)
+    def _add(self, kind: str, content: str, attributes: str = "") -> int:
+        number = next(self._ids)
+        self._elements[kind].append(
+            f' <{kind} id="{number}" visible="true" version="1"{attributes}>{content}</{kind}>\n'
+        )
+        return number
 
 
-def _tag(element: Element, /, **tags: object) -> str:
-    """Tags the element, and gives its id."""
-    for key, value in tags.items():
-        add(element, "tag", k=key, v=value)
-    return element.getAttribute("id")
+def _tags(**tags: object) -> str:
+    return "".join(f'<tag k="{key}" v={quoteattr(str(value))}/>' for key, value in tags.items())
