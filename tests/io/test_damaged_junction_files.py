@@ -60,6 +60,7 @@ def test_truncated_and_garbled_files(tmp_path, name):
         data = bytearray(whole)
         for place, removed, added in changes:
             data[place % len(whole) : place % len(whole) + removed] = added
+        path.unlink()  # Overwriting would wait for the disk.
         path.write_bytes(data[:end])
         try:
             read(path)

@@ -45,7 +45,7 @@ class Projection:
     def east(self, degrees: Points) -> Points:
         """The unit vector that points east at each place."""
         step = self.to_metres(degrees + 1e-6) - self.to_metres(degrees - 1e-6)
-        return np.exp(1j * np.angle(step))
+        return np.asarray(step / np.abs(step))
 
     def covers(self, degrees: complex) -> bool:
         """Whether a place is within a degree of the area that the system is meant for."""

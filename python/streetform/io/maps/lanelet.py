@@ -49,7 +49,8 @@ class _Osm:
         if self._map.projection:
             degrees = self._map.projection.to_degrees(metres)
         else:
-            degrees = points.real / _METRES_PER_DEGREE[0] + 1j * points.imag / _METRES_PER_DEGREE[1]
+            east, north = _METRES_PER_DEGREE
+            degrees = np.asarray(points.real / east + 1j * points.imag / north, complex)
         return [
             self._add(
                 "node",

@@ -96,8 +96,8 @@ def lay_lanes(layout: Layout, turns: Iterable[tuple[int, int]], left_hand: bool)
         raise InputError(f"a map needs a positive width for each arm, not {layout.widths}")
     headings, halves = np.radians(layout.headings_deg), layout.widths / 2
     arms = [
-        _Arm(index, *values, 1 if left_hand else -1)
-        for index, values in enumerate(
+        _Arm(index, heading, half, mouth, 1 if left_hand else -1)
+        for index, (heading, half, mouth) in enumerate(
             np.column_stack([headings, halves, _mouths(headings, halves)]).tolist()
         )
     ]
