@@ -102,14 +102,15 @@ def read_truth(path: str | Path) -> Layout | None:
     file = list_folder(path).get(_TRUTH) if path.is_dir() else None
     if file is None:
         return None
+    text = read_text(file)
     try:
-        truth = _Truth.model_validate(json.loads(read_text(file)))
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise InputError(f"{file}: is not valid JSON ({error})") from error
+        truth = _Truth.model_validate(json.loads(text))
     except ValidationError as error:
         first = error.errors()[0]
         key = ".".join(map(str, first["loc"])) or "the top level"
         raise InputError(f"{file}: {key}: {first['msg']}") from error
+    except (RecursionError, ValueError) as error:
+        raise InputError(f"{file}: is not valid JSON ({error})") from error
     turns = truth.driven or []
     if not all(0 <= arm < len(truth.arms) for turn in turns for arm in turn):
         raise InputError(f"{file}: driven must hold arm indices from 0 to {len(truth.arms) - 1}")

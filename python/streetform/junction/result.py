@@ -107,7 +107,7 @@ class Junction:
         with replacing(path) as partial:
             partial.write_text(text, encoding="utf-8")
 
-    def plot(self, ax: Axes | None = None) -> Any:
+    def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the posterior samples and the best layout with its driven lanes."""
         from streetform.report.plots import plot_junction
 
