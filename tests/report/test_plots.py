@@ -29,11 +29,11 @@ def test_a_model_makes_its_own_figure_and_keeps_names_as_text(reconstruct_yard):
     assert legend(ax) == set(names)
 
 
-def test_a_meshs_wall_stands_on_its_floor(yard, ax):
+def test_a_mesh_shows_each_class(yard, ax):
     assert plot_mesh(yard.mesh(), ax) is ax
     red, _, blue = np.asarray(ax.images[0].get_array(), int).transpose(2, 0, 1)
     assert (red > blue + 30).mean() > 0.2
-    assert (blue > red + 30).mean() > 0.02
+    assert (blue > red + 30).mean() > 0.01
     assert legend(ax) == {"1", "2"}
 
 

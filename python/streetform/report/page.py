@@ -65,7 +65,7 @@ def _slices(model: Model, slices: list[Slice]) -> Html:
         )
         picture = markup.embedded(image, f"Slice {name}", class_="slice")
         # All at one scale, at which none is much taller than a window.
-        most = 560 * image.width // max(cut.image.height for cut in slices)
+        most = 620 * image.width // max(cut.image.height for cut in slices)
         style = f"width:min({image.width / widest:.1%},{most}px)"
         figures.append(tag("figure", caption, tag("div", picture, style=style)))
     key = {

@@ -11,12 +11,12 @@ from streetform.report.palette import group_colors
 from streetform.report.view import Simplified
 
 # In voxels, which are the pixels: a large model is cut only in one neighbourhood.
-_LENGTH, _WIDTH, _HEIGHT, _MARGIN = 600, 300, 160, 4
-_SAMPLES = 20_000
+_LENGTH, _WIDTH, _HEIGHT, _MARGIN, _SLAB = 600, 300, 160, 4, 5
+_SAMPLES = 10_000
 
-FREE_COLORS = (232, 240, 248), (200, 222, 243)
+FREE_COLORS = (255, 255, 255), (246, 240, 224)
 """Where no ray passed, and where one did."""
-OUTSIDE_COLOR = (255, 255, 255)
+OUTSIDE_COLOR = (56, 64, 78)
 
 
 class Slice(NamedTuple):
@@ -29,11 +29,13 @@ class Slice(NamedTuple):
 
 def choose_slices(model: Model, surface: Simplified) -> list[Slice]:
     """A level cut, and upright ones along and across the neighbourhood's longest axis."""
-    size, step = model.settings.voxel_size, 1 + len(surface.faces) // _SAMPLES
-    points = surface.vertices[surface.faces[::step, 0]] / size
-    centre = _busiest(points)
-    near = (np.abs(points - centre) < _LENGTH / 2).all(axis=1)
-    points, labels = points[near] - centre, surface.groups[::step][near] // 2
+    size = model.settings.voxel_size
+    points, labels = _sample(surface)
+    centre = _busiest(points / size)
+    points = points / size - centre
+    distances = np.abs(points).max(axis=1)
+    near = distances <= distances.min() + _LENGTH / 2
+    points, labels = points[near], labels[near]
 
     x, y, _ = (points - points.mean(axis=0)).T
     heading = np.arctan2(2 * x @ y, x @ x - y @ y) / 2
@@ -44,11 +46,15 @@ def choose_slices(model: Model, surface: Simplified) -> list[Slice]:
     sides = np.minimum(np.ceil(high - low) + 2 * _MARGIN, (_LENGTH, _WIDTH, _HEIGHT))
     low = np.floor(np.clip(middle - sides / 2, low - _MARGIN, high + _MARGIN + 1 - sides))
 
-    is_ground = np.array([False, *(solid.kind == "ground" for solid in model.classes.classes)])
-    standing = local[~is_ground[labels], 2]
-    level = np.quantile(standing, 0.3) if len(standing) else middle[2] - 1
-    cuts = {"A: level": (0, 1, level), "B: upright, along": (0, 2, middle[1])}
-    cuts["C: upright, across"] = (1, 2, middle[0])
+    # The cuts go through the most surface that is neither ground nor wall, if there is any.
+    kinds = np.array(["", *(solid.kind for solid in model.classes.classes)])[labels]
+    choices = local[~np.isin(kinds, ("ground", "structure"))], local[kinds != "ground"], local
+    things = next(choice for choice in choices if len(choice))
+    cuts = {
+        "A: level": (0, 1, _fullest(things[:, 2], low[2], sides[2])),
+        "B: upright, along": (0, 2, _fullest(things[:, 1], low[1], sides[1])),
+        "C: upright, across": (1, 2, _fullest(things[:, 0], low[0], sides[0])),
+    }
     slices = []
     for name, (right, up, place) in cuts.items():
         start = low.copy()
@@ -58,6 +64,22 @@ def choose_slices(model: Model, surface: Simplified) -> list[Slice]:
         shape = sides[[right, up]].astype(int)
         slices.append(_cut(model, name, size * (centre + start @ axes), steps, shape))
     return slices
+
+
+def _sample(surface: Simplified) -> tuple[NDArray[np.float64], NDArray[np.uint8]]:
+    """Points with their labels, spread evenly over the surface but rare where it is inferred."""
+    step = 1 + len(surface.faces) // _SAMPLES
+    (a, b, c), groups = surface.vertices[surface.faces[::step].T], surface.groups[::step]
+    weights = np.linalg.norm(np.cross(b - a, c - a), axis=1) * (0.01 + groups % 2)
+    totals = weights.cumsum()
+    chosen = np.searchsorted(totals, np.linspace(0, totals[-1], _SAMPLES))
+    return a[chosen], groups[chosen] // 2
+
+
+def _fullest(places: NDArray[np.float64], low: float, side: float) -> float:
+    """The middle of the slab, a few voxels thick, that holds the most places."""
+    counts, edges = np.histogram(places, int(side) // _SLAB, (low, low + side))
+    return float(edges[counts.argmax()] + edges[counts.argmax() + 1]) / 2
 
 
 def _busiest(points: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -35,7 +35,7 @@ class MeshView:
     Objects and thin classes get cells of half the side, so that poles and cars keep a shape.
     """
 
-    def __init__(self, settings: Settings, classes: ClassSet, budget: int = 350_000) -> None:
+    def __init__(self, settings: Settings, classes: ClassSet, budget: int = 450_000) -> None:
         if budget < _FEWEST_TRIANGLES:
             raise InputError(f"a view needs a budget of at least {_FEWEST_TRIANGLES} triangles")
         self.triangles = 0
