@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from harness import print_table
-
 import streetform as sf
+from harness import print_table
 from streetform.report.page import write_report
 from streetform.report.view import MeshView
 from streetform.simulation.drive import simulate_drive

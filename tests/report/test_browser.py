@@ -83,7 +83,8 @@ def test_each_gesture_moves_the_view_and_reset_restores_it(show, yard):
         page.get_by_text("From above").click,
     ):
         gesture()
-        assert ((now := pixels(page)) != last).mean() > 0.005
+        now = pixels(page)
+        assert (now != last).mean() > 0.005
         last = now
     page.get_by_text("Reset").click()
     assert (pixels(page) == first).all()

@@ -21,10 +21,12 @@ def line_chart(
     left, bottom = 12 + _LETTER * max(map(len, y_ticks.values())), height - _BOTTOM
 
     def across(values: ArrayLike) -> NDArray[np.float64]:
-        return np.interp(np.asarray(values), (min(x_ticks), max(x_ticks)), (left, _WIDTH - _RIGHT))
+        return np.interp(
+            np.array(values, np.float64), (min(x_ticks), max(x_ticks)), (left, _WIDTH - _RIGHT)
+        )
 
     def down(values: ArrayLike) -> NDArray[np.float64]:
-        return np.interp(np.asarray(values), (min(y_ticks), max(y_ticks)), (bottom, _TOP))
+        return np.interp(np.array(values, np.float64), (min(y_ticks), max(y_ticks)), (bottom, _TOP))
 
     parts = [tag("text", x_name, x=(left + _WIDTH) // 2, y=height - 4)]
     for place, name in zip(across([*x_ticks]).round(), x_ticks.values(), strict=True):

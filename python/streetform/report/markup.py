@@ -69,7 +69,7 @@ def columns(*children: Html) -> Html:
 
 def headline(figures: Mapping[str, str]) -> Html:
     """Large figures, each over what it counts."""
-    cells = (tag("div", tag("b", figure), name) for name, figure in figures.items())
+    cells = (tag("div", tag("strong", figure), name) for name, figure in figures.items())
     return tag("div", *cells, class_="headline")
 
 

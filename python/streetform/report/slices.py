@@ -108,5 +108,7 @@ def _cut(
     entry = np.searchsorted(model.classes.ids[order], voxels.labels, "right")
     solids = group_colors(model.classes.colors[order[1:]])
     image = Image.fromarray((2 * entry + voxels.observed).astype(np.uint8))
-    image.putpalette(np.uint8([OUTSIDE_COLOR, OUTSIDE_COLOR, *FREE_COLORS, *solids]).tobytes())
+    image.putpalette(
+        np.array([OUTSIDE_COLOR, OUTSIDE_COLOR, *FREE_COLORS, *solids], np.uint8).tobytes()
+    )
     return Slice(name, image, corner + (shape * [[0, 0], [1, 0], [1, 1], [0, 1]]) @ steps)

@@ -37,7 +37,7 @@ def viewer(model: Model, view: MeshView, surface: Simplified, slices: list[Slice
     if view.is_simplified:
         extent = (
             f"Only this view is simplified: it shows {len(surface.faces):,} triangles for the "
-            f"mesh's {view.triangles:,}, in cells of {view.cell:g} m."
+            f"mesh's {view.triangles:,}, in cells of {view.cell:g}\N{NO-BREAK SPACE}m."
         )
     hint = (
         "Drag to orbit, right-drag or shift-drag to pan, scroll or pinch to zoom, "

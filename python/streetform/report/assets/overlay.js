@@ -19,7 +19,7 @@ function drawOverlay(context, camera, { path, slices }) {
     Object.assign(context, { fillStyle: "#fff" }).fillText(words, x, y);
   };
 
-  line(path.map(point => camera.project(point)), "#ff7a45");
+  line(path.map(point => camera.project(point)), "#4df3ff");
   for (const [name, corners] of Object.entries(slices)) {
     const pixels = [...corners, corners[0]].map(point => camera.project(point));
     line(pixels, "#fff");
