@@ -5,9 +5,12 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from streetform import sampling as sampling
+    from streetform.checking.check import check as check
+    from streetform.checking.findings import Check as Check
     from streetform.classes import ClassSet as ClassSet
     from streetform.classes import load_classes as load_classes
     from streetform.classes import load_prior as load_prior
+    from streetform.deskewing import deskew as deskew
     from streetform.errors import InputError as InputError
     from streetform.frames import DepthFrame as DepthFrame
     from streetform.frames import LidarScan as LidarScan
@@ -39,6 +42,7 @@ if TYPE_CHECKING:
     from streetform.prior import Polytope as Polytope
     from streetform.prior import Segment as Segment
     from streetform.prior import SurfacePrior as SurfacePrior
+    from streetform.projection.labels import project_labels as project_labels
     from streetform.sampling import simplex as simplex
     from streetform.sampling.mixture import DirichletProcessMixture as DirichletProcessMixture
     from streetform.sampling.mixture import StudentMixture as StudentMixture
@@ -76,6 +80,10 @@ _EXPORTS = {
     "perception.stereo": ["StereoCamera"],
     "perception.scene_flow": ["stereo_flow"],
     "surfaces.learning": ["LearnedSurfaces", "learn_surface_prior"],
+    "checking.check": ["check"],
+    "checking.findings": ["Check"],
+    "projection.labels": ["project_labels"],
+    "deskewing": ["deskew"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 _SUBMODULES = {"sampling": "sampling", "simplex": "sampling.simplex"}

@@ -5,9 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +56,12 @@ class Mesh:
         from streetform.io.meshes import write_mesh
 
         write_mesh(path, [self])
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw it with matplotlib, with a legend of its classes."""
+        from streetform.report.plots import plot_mesh
+
+        return plot_mesh(self, ax, up=self.up)
 
     def description(self) -> dict[str, object]:
         """All but the arrays, ready for JSON."""

@@ -2,12 +2,15 @@
 
 import typer
 
+from streetform.cli.check import check
 from streetform.cli.classify import classify
 from streetform.cli.demo import demo
+from streetform.cli.export import export
 from streetform.cli.junction import junction
 from streetform.cli.learn import junction_prior
 from streetform.cli.learn_classifier import classifier
 from streetform.cli.learn_surface import surface_prior
+from streetform.cli.project import project
 from streetform.cli.reconstruct import reconstruct
 from streetform.errors import InputError
 
@@ -19,7 +22,10 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(demo)
+app.command()(check)
 app.command()(reconstruct)
+app.command()(export)
+app.command()(project)
 app.command()(junction)
 app.command()(classify)
 learn = typer.Typer(

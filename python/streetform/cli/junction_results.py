@@ -65,21 +65,7 @@ def write_case_report(
     )
     with replacing(folder / _PICTURE) as partial:
         picture.save(partial, "png", compress_level=2)
-    arms = enumerate(zip(layout.headings_deg, layout.widths, strict=True))
-    driven = (
-        f"{a} to {b} ({result.turn_probability[a, b]:.2f})" for a, b in sorted(layout.driven or ())
-    )
-    facts = {
-        "Centre": "{:.1f}, {:.1f}".format(*layout.center),
-        **{
-            f"Arm {i}": f"heading {heading:.0f}°, {width:.1f} m wide"
-            for i, (heading, width) in arms
-        },
-        "Driven": ", ".join(driven) or "no turn was seen",
-        "Sampler": result.diagnostics.verdict,
-        **({"Notes": "; ".join(result.notes)} if result.notes else {}),
-    }
-    write_junction_report(folder / _REPORT, folder.name, picture, facts)
+    write_junction_report(folder / _REPORT, folder.name, picture, result)
 
 
 def write_gallery_of(

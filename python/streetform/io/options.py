@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 
@@ -41,6 +42,10 @@ class ReadOptions(BaseModel):
     """A bag's topic of poses."""
     label_field: str | None = None
     """The property of a point that holds its class id."""
+    points_frame: Literal["sensor", "world"] | None = None
+    """The frame that the scans' points are in, where the data leave it open."""
+    deskew: bool = True
+    """Undo the sensor's motion during a scan whose points have times."""
     stereo: bool = False
     """Take depth from a KITTI sequence's image pairs."""
 

@@ -63,7 +63,7 @@ class JunctionPrior(BaseModel):
             content = dict(json.loads(read_text(Path(path))))
         except InputError:
             raise
-        except (TypeError, ValueError) as error:
+        except (RecursionError, TypeError, ValueError) as error:
             raise InputError(f"{path}: is not a junction prior: {error}") from error
         if content.pop("format", None) != FORMAT:
             raise InputError(f"{path}: is not a junction prior")

@@ -122,12 +122,7 @@ def learn_classifier(
     if classes is not None:
         classes = load_classes(classes)
         ignored += classes.ignored
-        known = {
-            (red, green, blue): solid.ids[0]
-            for (red, green, blue), solid in zip(
-                classes.colors[1:].tolist(), classes.classes, strict=True
-            )
-        }
+        known = classes.ids_by_color
     count, pairs = labelled_pairs(images, labels, known | dict(colors or {}))
     features, targets = draw_examples(count, pairs, ignored, seed, progress)
     found, indices = np.unique(targets, return_inverse=True)

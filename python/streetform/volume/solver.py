@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from functools import partial
 from numbers import Real
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,6 +17,9 @@ from streetform.prior import SurfacePrior
 from streetform.progress import Progress, require_callback, silent
 from streetform.validation import as_numbers
 from streetform.volume.costs import cost_table
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 class GapWarning(RuntimeWarning):
@@ -70,6 +74,12 @@ class Solution:
     def indicator(self) -> NDArray[np.float32]:
         """(X, Y, Z, L): each voxel's distribution over the labels."""
         return self._core.indicator()
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw it with matplotlib."""
+        from streetform.report.plots import plot_solution
+
+        return plot_solution(self, ax)
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_core": _Arrays(self)}
