@@ -93,7 +93,7 @@ class Model:
         label = None if only is None else names.index(only)
         for piece, faces in welded_pieces(self.volume, palette, label, runner):
             mesh = Mesh(
-                piece.vertices @ self._world_from_voxels.T,
+                self.settings.from_voxels(piece.vertices),
                 piece.faces,
                 self.classes.ids.take(piece.labels),
                 piece.confidence,
@@ -113,7 +113,7 @@ class Model:
             raise InputError(f"points must have the shape (..., 3), but have {positions.shape}")
         if not np.isfinite(positions).all():
             raise InputError("points must be finite, but some are NaN or infinite")
-        voxels = np.floor(positions @ self.settings.grid_from_world().T / self.settings.voxel_size)
+        voxels = np.floor(self.settings.to_voxels(positions))
         limit = np.iinfo(np.int32).max
         inside, values = self.volume.look_up(
             voxels.clip(-limit, limit).reshape(-1, 3).astype(np.int32)
@@ -128,7 +128,7 @@ class Model:
     def solid_voxels(self) -> tuple[NDArray[np.float64], Voxels]:
         """The centres, (N, 3), of all voxels that are not free, and what they hold."""
         voxels = np.vstack([part.solid_voxels() for part in self.volume.each()])
-        centres = (voxels + 0.5) @ self._world_from_voxels.T
+        centres = self.settings.from_voxels(voxels + 0.5)
         return centres, self.query(centres)
 
     def to_array(self) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
@@ -138,7 +138,8 @@ class Model:
         """
         labels, corner = self.volume.dense(self.classes.ids, OUTSIDE)
         world_from_index = np.eye(4)
-        world_from_index[:3] = self._world_from_voxels @ np.column_stack([np.eye(3), corner + 0.5])
+        world_from_index[:3, :3] = self.settings.voxel_size * self.settings.grid_from_world().T
+        world_from_index[:3, 3] = self.settings.from_voxels(corner + 0.5)
         return labels, world_from_index
 
     def plot(self, ax: Axes | None = None) -> Axes:
@@ -162,7 +163,3 @@ class Model:
             f"Model({self.volume.voxels:,} voxels of {self.settings.voxel_size:g} m, "
             f"{len(self.classes.names)} labels)"
         )
-
-    @property
-    def _world_from_voxels(self) -> NDArray[np.float64]:
-        return self.settings.voxel_size * self.settings.grid_from_world().T

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, field_validator
@@ -23,6 +25,17 @@ class Settings(BaseModel):
     """The world's coordinate reference system, in a form that pyproj reads."""
     tile_size: int = Field(default=defaults.TILE_SIZE, ge=64, le=8192, multiple_of=64)
     """The side of a tile, in voxels."""
+    origin: tuple[FiniteFloat, FiniteFloat, FiniteFloat] = (0.0, 0.0, 0.0)
+    """The point of the world where voxel (0, 0, 0) has its lowest corner."""
+
+    @field_validator("origin", mode="before")
+    @classmethod
+    def _read_origin(cls, origin: object) -> object:
+        try:
+            cells = origin.split(",") if isinstance(origin, str) else origin
+            return np.asarray(cells, np.float64).reshape(3).tolist()
+        except (TypeError, ValueError):
+            raise ValueError("must be a point X,Y,Z") from None
 
     @field_validator("up", mode="before")
     @classmethod
@@ -46,3 +59,20 @@ class Settings(BaseModel):
         x, y = (up[1] / sine, -up[0] / sine) if sine > 0 else (1.0, 0.0)
         cross = np.array([[0, 0, y], [0, 0, -x], [-y, x, 0]])
         return np.asarray(np.eye(3) + sine * cross + (1 - up[2]) * cross @ cross, np.float64)
+
+    def to_voxels(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Points of the world, (..., 3), in the grid's frame and in voxels."""
+        return np.asarray((points - self.origin) @ self.grid_from_world().T / self.voxel_size)
+
+    def from_voxels(self, voxels: NDArray[Any]) -> NDArray[np.float64]:
+        points: NDArray[np.float64] = voxels @ (self.voxel_size * self.grid_from_world())
+        points += self.origin
+        return points
+
+    def grid_from_sensor(self, world_from_sensor: NDArray[np.float64]) -> NDArray[np.float64]:
+        """A pose in the grid's frame, in metres."""
+        pose = world_from_sensor.copy()
+        # To a micrometre, so that the rounding of map coordinates changes nothing.
+        pose[:3, 3] = np.round((pose[:3, 3] - self.origin) * 2**20) / 2**20
+        pose[:3] = self.grid_from_world() @ pose[:3]
+        return pose

@@ -11,7 +11,7 @@ from streetform.checking.size import check_memory, estimate_bytes
 from streetform.checking.survey import NEEDS_CLASSES, Survey, has_labels
 from streetform.classes import ClassSet
 from streetform.frames import DepthFrame, Frame
-from streetform.memory import available_bytes
+from streetform.memory import Budget
 
 _LISTED_IDS = 10
 
@@ -23,17 +23,19 @@ def check(
     classes: ClassSet | str | Path | None = None,
     up: str | Sequence[float] | None = None,
     crs: str | None = None,
+    tile_size: int = defaults.TILE_SIZE,
+    memory: str | float | None = None,
 ) -> Check:
     """What `reconstruct` would make of these arguments. It uses up a generator's first frames."""
-    survey = Survey(frames, voxel_size, classes, up, crs)
+    survey = Survey(frames, classes, up, crs, voxel_size, tile_size)
     findings = [_frames(survey), *survey.facts(), *survey.tests(), _labels(survey)]
     needed = 0
     if survey.views and all(finding.level != "problem" for finding in findings):
         needed = estimate_bytes(list(survey.views.values()), survey.poses, survey.settings)
-        memory = check_memory(needed, available_bytes(), survey.settings.voxel_size)
+        need = check_memory(needed, Budget.of(memory), survey.settings)
         if survey.sample.poses is None and len(survey.sample.frames) != survey.sample.count:
-            memory = replace(memory, text=f"by the sampled frames alone, {memory.text}")
-        findings.append(memory)
+            need = replace(need, text=f"by the sampled frames alone, {need.text}")
+        findings.append(need)
     return Check(tuple(findings), survey.settings.up, needed)
 
 

@@ -7,15 +7,15 @@ import numpy as np
 from streetform import _core
 from streetform.checking.findings import Finding, rough
 from streetform.checking.view import Floats, View
+from streetform.memory import Budget
 from streetform.settings import Settings
 
-# Solving and meshing a street takes about two thirds of this for each voxel of the region.
-BYTES_PER_VOXEL = 100
 FARTHEST_SENSOR = 1e9  # voxels from the origin
 
 _COLUMN = 12  # voxels; with its neighbours, it reaches as far beside a measurement as the region
 _MARGINS = 11  # voxels below and above, together
 _STATIONS = 32
+_BYTES_PER_VOXEL = 75  # of the region, with a street's share of evidence
 
 
 def check_units(views: Sequence[View], voxel_size: float, from_files: bool) -> Finding:
@@ -47,7 +47,7 @@ def check_extent(positions: Floats, voxel_size: float) -> Finding:
 
 
 def estimate_bytes(views: Sequence[View], poses: Floats, settings: Settings) -> int:
-    """Sets the nearest view down at places along the path, and extrapolates from the first few."""
+    """Of the largest tile, by setting the nearest view down at the first places along the path."""
     typical = np.median(np.concatenate([view.ranges for view in views]))
     places = np.column_stack([poses[:, :3, 3] / typical, poses[:, :3, 0], poses[:, :3, 2]])
     stations = poses[np.sort(np.unique(np.round(2 * places), axis=0, return_index=True)[1])]
@@ -57,22 +57,25 @@ def estimate_bytes(views: Sequence[View], poses: Floats, settings: Settings) -> 
         view = min(views, key=lambda view: float(np.linalg.norm(view.pose - pose)))
         points = view.points[view.ranges < _core.LONGEST_RAY * settings.voxel_size]
         clouds.append((points @ pose[:3, :3].T + pose[:3, 3]) @ grid_from_world.T)
-    voxels = _region_voxels(np.vstack(clouds))
-    if len(stations) > _STATIONS:
-        half = _STATIONS // 2
-        growth = (voxels - _region_voxels(np.vstack(clouds[:half]))) / half
-        voxels += growth * (len(stations) - _STATIONS)
-    return int(voxels * BYTES_PER_VOXEL)
+    points, side = np.vstack(clouds), settings.tile_size
+    points -= grid_from_world @ settings.origin
+    tiles = np.floor(points[:, :2] / side + 0.5) @ (2.0**26, 1)
+    voxels = max((_region_voxels(points[tiles == tile]) for tile in np.unique(tiles)), default=0)
+    return int(Budget.total_for(voxels * _BYTES_PER_VOXEL))
 
 
-def check_memory(needed: float, free: int, voxel_size: float) -> Finding:
-    text = f"this scene needs about {needed / 1e9:.2g} GB at a voxel size of {voxel_size:g} m"
-    if needed <= free:
-        return Finding("memory", f"{text}, and {free / 1e9:.3g} GB are free")
+def check_memory(needed: float, budget: Budget, settings: Settings) -> Finding:
+    """`needed` is for the whole process, while it solves its largest tile."""
+    text = f"a tile needs about {needed / 1e9:.2g} GB at a voxel size of {settings.voxel_size:g} m"
+    if needed <= (free := budget.total):
+        return Finding("memory", f"{text}, and {free / 1e9:.3g} GB may be used")
+    share = max(budget.working, 1) / (needed - free + budget.working)
+    side = settings.tile_size * share**0.5 // 64 * 64 - 64
     # Memory follows the area of the surfaces, but the margin around them shrinks more slowly.
-    fitting = 1.1 * voxel_size * (needed / max(free, 1)) ** (2 / 3)
-    fix = f"with --voxel-size, a voxel size of {fitting:.2g} m should fit"
-    return Finding("memory", f"{text}, but {free / 1e9:.3g} GB are free", fix, "note")
+    voxel_size = 1.1 * settings.voxel_size * share ** (-2 / 3)
+    fix = f"--tile-size {side:.0f}" if side >= 64 else f"a voxel size of {voxel_size:.2g} m"
+    text += f", but only {free / 1e9:.3g} GB may be used"
+    return Finding("memory", text, f"{fix} should fit", "note")
 
 
 def _region_voxels(points: Floats) -> float:

@@ -1,6 +1,6 @@
 """What `check` and `reconstruct` share: the settings, and the findings that can stop a run."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -38,10 +38,15 @@ class Survey:
         crs: str | None = None,
         voxel_size: float = defaults.VOXEL_SIZE,
         tile_size: int = defaults.TILE_SIZE,
+        origin: str | Sequence[float] | None = None,
     ) -> None:
         up = getattr(frames, "up", None) if up is None else up
         crs = crs or getattr(frames, "crs", None)
         given = {"voxel_size": voxel_size, "crs": crs, "tile_size": tile_size}
+        if crs is not None:
+            from streetform.io.meshes.crs import metric_crs
+
+            metric_crs(crs)
         self.settings = validated(Settings, **given, up=defaults.UP if up is None else up)
         classes = getattr(frames, "classes", None) if classes is None else classes
         self.labels_known = classes is not None
@@ -60,10 +65,13 @@ class Survey:
         if up is None:
             seen = list(self.views.values())
             up, self._up = estimate_up(seen, self.poses[:, :3, 3], self.classes)
-            self.settings = validated(Settings, **given, up=up)
         else:
             name = up if isinstance(up, str) else ",".join(f"{x:g}" for x in self.settings.up)
             self._up = Finding("up", f"up is {name}, as given by the layout or --up")
+        if origin is None:
+            # The model is then the same wherever in the world it lies.
+            origin = self.poses[0, :3, 3].tolist() if len(self.poses) else self.settings.origin
+        self.settings = validated(Settings, **given, up=up, origin=origin)
 
     def facts(self) -> list[Finding]:
         """What the reader left out, and which way is up."""
@@ -87,13 +95,6 @@ class Survey:
             way_past = "If the input is right as it is, pass --no-check (check=False)"
             raise InputError(". ".join([*problems, way_past]))
         return tuple(str(finding) for finding in findings if finding.level == "note")
-
-    def frames(self) -> Iterator[Frame]:
-        """All of them, once."""
-        for frame in self.sample.stream:
-            if not self.labels_known and has_labels(frame):
-                raise InputError(str(NEEDS_CLASSES))
-            yield frame
 
 
 def has_labels(frame: Frame) -> bool:

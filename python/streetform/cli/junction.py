@@ -1,13 +1,20 @@
 """`streetform junction`."""
 
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option, echo
 
 from streetform import defaults
-from streetform.cli.options import LeftHandOption, ObserverOption, SeedOption, parse_observer
-from streetform.errors import InputError
+from streetform.cli.options import (
+    LeftHandOption,
+    ObserverOption,
+    SchedulerOption,
+    SeedOption,
+    parse_observer,
+)
 
 
 def junction(
@@ -28,16 +35,38 @@ def junction(
     steps: Annotated[
         int, Option(metavar="N", help="Per chain. More make the probabilities more exact.")
     ] = defaults.JUNCTION_STEPS,
-    report: Annotated[bool, Option(help="Write pictures and report.html.")] = True,
+    report: Annotated[bool, Option(help="Write pictures, maps and report.html.")] = True,
+    formats: Annotated[
+        str | None,
+        Option(
+            "--format",
+            metavar="NAME,...",
+            help="Of geojson, lanelet2 and opendrive; or json for no map. All by default.",
+        ),
+    ] = None,
+    crs: Annotated[
+        str | None,
+        Option("--crs", metavar="CRS", help="The projection of x and y, such as EPSG:32632."),
+    ] = None,
+    driven_only: Annotated[
+        bool, Option("--driven-only", help="Maps hold only the turns that were driven.")
+    ] = False,
+    scheduler: SchedulerOption = None,
 ) -> None:
     """Infer the layout of road junctions from grids, flow and tracks, or along a model's drive."""
     from streetform.cli.bar import progress_bar
-    from streetform.cli.junction_results import LAYOUT, require_replaceable, write_gallery_of
-    from streetform.cli.junction_runs import Line, Run, junction_folders
+    from streetform.cli.junction_results import (
+        parse_formats,
+        require_replaceable,
+        write_gallery_of,
+    )
+    from streetform.cli.junction_runs import Line, Run
     from streetform.io.atomic import make_folder
-    from streetform.io.cases import find_cases, model_at
+    from streetform.io.cases import find_cases
+    from streetform.io.maps.crs import Projection
     from streetform.junction.prior import as_prior
     from streetform.junction.result import JunctionSettings
+    from streetform.tasks import Runner, connected
     from streetform.validation import validated
 
     settings = validated(
@@ -47,28 +76,26 @@ def junction(
         seed=seed,
         steps=steps,
     )
-    run = Run(output, settings, as_prior(prior), report)
+    if crs is not None:
+        Projection(crs)
+    maps = None if formats is None else parse_formats(formats)
+    run = Run(output, settings, as_prior(prior), report, maps, crs, driven_only)
     found, arm_counts, failed = find_cases(cases), {}, False
     lines: list[Line] = []
     make_folder(output)
     for name in found:
         require_replaceable(output / name)
-    with progress_bar() as progress:
-        for done, (name, path) in enumerate(found.items()):
-            progress("junctions", done / len(found))
-            try:
-                if (model := model_at(path)) is not None:
-                    lines.extend(run.model(name, model, progress))
-                else:
-                    result, said = run.case(name, path)
-                    arm_counts[name] = len(result.layout.widths)
-                    lines += said
-            except InputError as error:
-                failed = True
-                lines.append((f"error: {name}: {error}", True))
-                for folder in (output / name, *junction_folders(output, name)):
-                    if (folder / LAYOUT).exists():
-                        lines.append((f"note: {folder} still holds an earlier result", True))
+    with connected(scheduler) as client, progress_bar() as progress:
+        if client is not None:
+            run = replace(run, output=output.absolute())
+            found = {name: path.absolute() for name, path in found.items()}
+        tasks = [partial(run.any, name, path) for name, path in found.items()]
+        outcomes = Runner(progress=progress, client=client).map("junctions", tasks)
+        for name, outcome in zip(found, outcomes, strict=True):
+            lines += outcome.lines
+            failed |= outcome.failed
+            if outcome.arms is not None:
+                arm_counts[name] = outcome.arms
     for line, is_problem in lines:
         echo(line, err=is_problem)
     if report and len(found) > 1:

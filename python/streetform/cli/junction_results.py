@@ -10,6 +10,7 @@ from typer import echo
 from streetform.errors import InputError
 from streetform.io.atomic import replacing
 from streetform.io.cases import read_truth
+from streetform.io.maps.formats import FORMATS
 from streetform.junction.evidence import JunctionEvidence
 from streetform.junction.result import Junction
 from streetform.report.junction_pages import write_gallery, write_junction_report
@@ -17,11 +18,21 @@ from streetform.report.junction_picture import draw_junction
 
 LAYOUT = "layout.json"
 _PICTURE, _REPORT, _GALLERY = "picture.png", "report.html", "gallery.png"
+MAPS = {name: f"layout{format_.suffix}" for name, format_ in FORMATS.items()}
+_BESIDE_LAYOUT = (_PICTURE, _REPORT, *MAPS.values())
+
+
+def parse_formats(text: str) -> list[str]:
+    """The maps that --format names. The layout's JSON is always written."""
+    names = dict.fromkeys(text.lower().replace(",", " ").split())
+    if unknown := [name for name in names if name not in (*MAPS, "json")]:
+        raise InputError(f"--format takes json, {', '.join(MAPS)}, not {unknown[0]!r}")
+    return [name for name in names if name in MAPS]
 
 
 def require_replaceable(folder: Path) -> None:
-    """A picture or page with no layout beside it is not this command's: it may be the input."""
-    for path in (folder / _PICTURE, folder / _REPORT):
+    """A file with no layout beside it is not this command's: it may be the input."""
+    for path in (folder / name for name in _BESIDE_LAYOUT):
         if path.exists() and not (folder / LAYOUT).exists():
             raise InputError(
                 f"{path}: exists and is not a junction's result, so it is not replaced; "
@@ -31,7 +42,7 @@ def require_replaceable(folder: Path) -> None:
 
 def clear(output: Path, case: str) -> None:
     """Remove what shows an earlier layout of the case."""
-    for outdated in (output / case / _PICTURE, output / case / _REPORT, output / _GALLERY):
+    for outdated in (*(output / case / name for name in _BESIDE_LAYOUT), output / _GALLERY):
         outdated.unlink(missing_ok=True)
 
 
@@ -54,21 +65,7 @@ def write_case_report(
     )
     with replacing(folder / _PICTURE) as partial:
         picture.save(partial, "png", compress_level=2)
-    arms = enumerate(zip(layout.headings_deg, layout.widths, strict=True))
-    driven = (
-        f"{a} to {b} ({result.turn_probability[a, b]:.2f})" for a, b in sorted(layout.driven or ())
-    )
-    facts = {
-        "Centre": "{:.1f}, {:.1f}".format(*layout.center),
-        **{
-            f"Arm {i}": f"heading {heading:.0f}°, {width:.1f} m wide"
-            for i, (heading, width) in arms
-        },
-        "Driven": ", ".join(driven) or "no turn was seen",
-        "Sampler": result.diagnostics.verdict,
-        **({"Notes": "; ".join(result.notes)} if result.notes else {}),
-    }
-    write_junction_report(folder / _REPORT, folder.name, picture, facts)
+    write_junction_report(folder / _REPORT, folder.name, picture, result)
 
 
 def write_gallery_of(

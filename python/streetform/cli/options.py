@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
@@ -20,12 +20,19 @@ ObserverOption = Annotated[
     Option(metavar="X,Y,HEADING", help="The pose of a vehicle that approaches the junction."),
 ]
 LeftHandOption = Annotated[bool, Option("--left-hand", help="Traffic keeps to the left.")]
+MemoryOption = Annotated[
+    str | None,
+    Option(metavar="SIZE", help="For each process, such as 2GB; else most of what is free."),
+]
+SchedulerOption = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
+]
 SeedOption = Annotated[int, Option(min=0, metavar="N", help="Chooses the random numbers.")]
 
 
 @dataclass(frozen=True)
 class Input:
-    """The flags of `check` and `reconstruct`. Those after `classifier` are `ReadOptions`."""
+    """The flags of `check` and `reconstruct`. Those from `classes` on are `ReadOptions`."""
 
     path: Annotated[
         Path, Argument(metavar="INPUT", help="A folder or a bag of scans or depth images, posed.")
@@ -41,6 +48,11 @@ class Input:
         str | None,
         Option("--crs", metavar="CRS", help="The world's reference system, as EPSG:32632."),
     ] = None
+    tile_size: Annotated[
+        int,
+        Option(metavar="N", help="In voxels, a multiple of 64. Smaller tiles need less memory."),
+    ] = defaults.TILE_SIZE
+    memory: MemoryOption = None
     classifier: Annotated[
         Path | None, Option(metavar="FILE", help="Label the images with a learned classifier.")
     ] = None
@@ -78,19 +90,31 @@ class Input:
     label_field: Annotated[
         str | None, Option(metavar="NAME", help="The field that holds a point's class id.")
     ] = None
+    labels: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Label images or class scores.")
+    ] = None
+    points_frame: Annotated[
+        str | None, Option(metavar="sensor|world", help="The frame that the scans' points are in.")
+    ] = None
+    deskew: Annotated[
+        bool, Option(help="Undo the motion during a scan whose points have times.")
+    ] = True
     stereo: Annotated[
         bool, Option("--stereo", help="Take depth from the rectified image pairs.")
     ] = False
 
     def settings(self) -> dict[str, Any]:
         """The arguments that `check` and `reconstruct` share, beside the frames."""
-        return {"voxel_size": self.voxel_size, "up": self.up, "crs": self.crs}
+        names = "voxel_size", "up", "crs", "tile_size", "memory"
+        return {name: getattr(self, name) for name in names}
 
     def read(self) -> "FrameSource":
         from streetform.io.readers import read_frames
 
-        given = {name: value for name, value in asdict(self).items() if value is not None}
-        return read_frames(**{name: given[name] for name in given if name not in self.settings()})
+        changed = {f.name for f in fields(self) if getattr(self, f.name) != f.default}
+        return read_frames(
+            **{name: getattr(self, name) for name in changed - self.settings().keys()}
+        )
 
 
 def takes_input(command: Callable[..., None]) -> Callable[..., None]:

@@ -8,12 +8,12 @@ from typing import Any
 
 import typer
 
+from streetform import defaults
 from streetform.cli.bar import progress_bar
 from streetform.errors import InputError
 from streetform.frames import Frame
 from streetform.io.atomic import locked, replacing
 from streetform.io.meshes import FORMATS, require_format, write_mesh
-from streetform.io.meshes.crs import metric_crs
 from streetform.io.model_folder import load
 from streetform.io.staging import staging
 from streetform.io.store import read_description
@@ -22,7 +22,9 @@ from streetform.mesh import Mesh
 from streetform.model import Model
 from streetform.report.page import write_report
 from streetform.report.view import MeshView
+from streetform.settings import Settings
 from streetform.tasks import Runner, connected
+from streetform.validation import validated
 from streetform.volume.reconstruct import build, extend, working_in
 
 SUMMARY_VERSION = 1
@@ -50,8 +52,6 @@ def reconstruct_into(
     """
     start = time.perf_counter()
     suffixes = list(dict.fromkeys(["ply", *map(require_format, formats)]))
-    if crs := settings.get("crs") or getattr(frames, "crs", None):
-        metric_crs(crs)
     budget, path = Budget.of(memory), folder / _MODEL
     if add:
         read_description(path)
@@ -59,7 +59,9 @@ def reconstruct_into(
         runner = Runner(budget, progress, client)
         with working_in(path, runner) as shelf, staging(folder / ".streetform.partial") as stage:
             if add:
-                model = extend(load(path, memory=memory), frames, shelf, runner, check=check)
+                base = load(path, memory=memory)
+                _require_same(base.settings, settings)
+                model = extend(base, frames, shelf, runner, check=check)
             else:
                 model = build(frames, shelf, runner, check=check, **settings)
             surface = _Surface(model, runner, report)
@@ -80,6 +82,17 @@ def reconstruct_into(
     written = ", ".join(str(folder / f"mesh.{suffix}") for suffix in suffixes)
     typer.echo(f"Wrote {written} ({surface.faces:,} triangles) in {seconds:.1f} s")
     return model, surface.held
+
+
+def _require_same(own: Settings, flags: dict[str, Any]) -> None:
+    """A flag that was given beside --add must agree with the model."""
+    unset = {"voxel_size": defaults.VOXEL_SIZE, "tile_size": defaults.TILE_SIZE}
+    for name, value in flags.items():
+        if value is None or value == unset.get(name):
+            continue
+        if name == "prior" or validated(Settings, **(dict(own) | {name: value})) != own:
+            flag = name.replace("_", "-")
+            raise InputError(f"--add keeps the model's own {flag}; leave out --{flag}")
 
 
 class _Surface:

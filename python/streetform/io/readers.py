@@ -35,7 +35,10 @@ def read_frames(
     Poses and calibration are read and checked now; scans and images as they are iterated over.
     `classifier`, or its file, labels the colour images. `options` are those of `ReadOptions`.
     """
-    path = as_path(path)
+    # Frames are loaded later, and perhaps by a process with another working folder.
+    path = as_path(path).absolute()
+    if options.get("labels") is not None:
+        options["labels"] = as_path(options["labels"], "labels").absolute()
     class_set = None if classes is None else load_classes(classes)
     settings = validated(ReadOptions, classes=class_set, **options)
     entries = {} if path.is_file() else list_folder(path)

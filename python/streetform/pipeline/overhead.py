@@ -60,6 +60,7 @@ class Overhead:
         if not isinstance(model, Model):
             raise InputError(f"model must be a Model, as load(path) gives, not {model!r:.60}")
         self._volume, self._size = model.volume, model.settings.voxel_size
+        self._origin = model.settings.grid_from_world() @ model.settings.origin
         solids = model.classes.classes
         self._is_ground = np.array([False, *(solid.kind == "ground" for solid in solids)])
         self._is_rooted = np.array([False, *(solid.kind in _ROOTED for solid in solids)])
@@ -69,10 +70,10 @@ class Overhead:
         """`center` is in the frame whose z is up."""
         side = round(2 * reach / CELL)
         origin = np.round((center[:2] - reach) / CELL) * CELL
-        corners = np.floor(np.array([origin, origin + side * CELL + self._size]) / self._size)
+        corners = (origin - self._origin[:2] + [[0], [side * CELL + self._size]]) // self._size
         measured = self._volume.measured(Window(*corners.astype(int).ravel().tolist()))
         sums = measured.measurements[:, 1:5]
-        points = (measured.measured_voxels + sums[:, 1:] / sums[:, :1]) * self._size
+        points = (measured.measured_voxels + sums[:, 1:] / sums[:, :1]) * self._size + self._origin
         x, y = np.floor((points[:, :2] - origin) / CELL).astype(np.intp).T
         away = points - center
         kept = (np.minimum(x, y) >= 0) & (np.maximum(x, y) < side)
@@ -121,7 +122,9 @@ class Overhead:
         y, x = (np.indices(ground.shape) + 0.5) * CELL + origin[::-1, None, None]
         seen = np.zeros(ground.size, bool)
         for height in np.linspace(_CLEARANCE / 2, _HEADROOM, 5):
-            voxels = np.floor(np.stack([x, y, ground + height], axis=-1) / self._size)
+            voxels = np.floor(
+                (np.stack([x, y, ground + height], axis=-1) - self._origin) / self._size
+            )
             _, (labels, _, observed) = self._volume.look_up(voxels.reshape(-1, 3).astype(np.int32))
             seen |= (labels == 0) & (observed > 0)
         return seen.reshape(ground.shape)

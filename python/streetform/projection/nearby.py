@@ -29,9 +29,9 @@ def solids_near(
     that touches the point. Nothing beyond the neighbouring voxels counts.
     """
     # Points in the same eighth of a voxel have the same answer, so each eighth is looked up once.
-    rotation, size = model.settings.grid_from_world(), model.settings.voxel_size
-    to_cells, to_world = rotation * (2 / size), rotation * size
-    start = to_cells @ origin
+    settings = model.settings
+    to_cells = settings.grid_from_world() * (2 / settings.voxel_size)
+    start = 2 * settings.to_voxels(origin)
     base = 2 * np.floor(start / 2)
     cells = np.floor(to_cells @ offsets.T + (start - base)[:, None])
     x, y, z = cells.clip(-_HALF, _HALF - 1).astype(np.int64) + _HALF
@@ -41,7 +41,7 @@ def solids_near(
 
     def labels_at(rows: slice | NDArray[np.intp], step: NDArray[np.int64]) -> NDArray[np.uint8]:
         voxels = centres[rows] + sides[rows] * step
-        return labels_of(model, model.query(voxels @ to_world).labels)
+        return labels_of(model, model.query(settings.from_voxels(voxels)).labels)
 
     nearest, touching = np.zeros(len(keys), np.uint8), np.zeros(len(keys), np.uint64)
     for step in _TOUCHING:

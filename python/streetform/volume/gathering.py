@@ -14,9 +14,10 @@ import numpy as np
 
 from streetform import _core
 from streetform.checking.sample import Sample
+from streetform.checking.survey import NEEDS_CLASSES, has_labels
 from streetform.classes import ClassSet
 from streetform.errors import InputError
-from streetform.frames import DepthFrame, Frame, LidarScan
+from streetform.frames import Frame
 from streetform.io.shelf import Shelf
 from streetform.perception import traffic
 from streetform.rays import Rays
@@ -54,7 +55,7 @@ class Gatherer:
                 for index in sample.frames.keys() & range(start, start + len(loaders)):
                     if runner.client is None:
                         loaders[index - start] = partial(sample.frames.pop, index)
-                tasks.append(partial(self._load, loaders, start, name))
+                tasks.append(partial(self._load, loaders, name))
                 sizes.append(len(loaders))
             return list(runner.map("reading", tasks, sizes))
 
@@ -68,8 +69,7 @@ class Gatherer:
 
         stream = map(announced, sample.stream)
         return [
-            self._add(chain([first], islice(stream, _BATCH_FRAMES - 1)), start, None)
-            for start, first in zip(count(0, _BATCH_FRAMES), stream, strict=False)
+            self._add(chain([first], islice(stream, _BATCH_FRAMES - 1)), None) for first in stream
         ]
 
     def _print(self, *values: object) -> Fingerprint:
@@ -78,7 +78,7 @@ class Gatherer:
     def _name(self, loaders: Sequence[Callable[[], Frame]]) -> str:
         return str(self._print(loaders)) if self.shelf.is_lasting else secrets.token_hex(16)
 
-    def _load(self, loaders: Sequence[Callable[[], Frame]], start: int, name: str) -> str:
+    def _load(self, loaders: Sequence[Callable[[], Frame]], name: str) -> str:
         shelf, record = self.shelf, f"batch-{name}"
         if shelf.has(record) and all(shelf.has(row[2]) for row in shelf.facts(record)["evidence"]):
             return record
@@ -88,23 +88,22 @@ class Gatherer:
                 watch(done / len(loaders))
                 yield load()
 
-        return self._add(frames(), start, name)
+        return self._add(frames(), name)
 
-    def _add(self, frames: Iterable[Frame], start: int, name: str | None) -> str:
-        grid_from_world = np.eye(4)
-        grid_from_world[:3, :3] = self.settings.grid_from_world()
+    def _add(self, frames: Iterable[Frame], name: str | None) -> str:
         contents = self._print(name if name or self.shelf.is_lasting else secrets.token_hex(16))
         evidence, filed = _core.Evidence(self.settings.voxel_size), []
         counts: Counter[str] = Counter()
         unknown: Counter[int] = Counter()
         path, flow, detections = [], [np.empty((0, 6))], [np.empty((0, 4))]
         for index, frame in enumerate(frames):
-            self._check(frame, start + index)
+            if not self.labels_known and has_labels(frame):
+                raise InputError(str(NEEDS_CLASSES))
             if not np.isfinite(frame.pose).all():
                 counts["skipped_frames"] += 1
                 contents.add(None)
                 continue
-            rays, pose = frame.rays(self.classes), grid_from_world @ frame.pose
+            rays, pose = frame.rays(self.classes), self.settings.grid_from_sensor(frame.pose)
             if name is None and self.shelf.is_lasting:
                 contents.add(rays, pose, frame.time, frame.flow)
             counts.update(_add_rays(evidence, rays, pose), frames=1)
@@ -139,19 +138,6 @@ class Gatherer:
             self.shelf.put(record, vars(own) | vars(crossed.within(window)), {})
             filed.append([x, y, record, len(own.coords)])
         return filed
-
-    def _check(self, frame: object, index: int) -> None:
-        if not isinstance(frame, DepthFrame | LidarScan):
-            raise InputError(
-                f"frame {index} is a {type(frame).__name__}; wrap its arrays in a "
-                "streetform.DepthFrame or a streetform.LidarScan"
-            )
-        scores = (frame.labels, frame.probabilities, frame.logits)
-        if not self.labels_known and any(given is not None for given in scores):
-            raise InputError(
-                "the frames have labels, so say what they mean with classes= (--classes): "
-                "urban, semantickitti, a TOML file, or free-solid to ignore them"
-            )
 
 
 def _add_rays(evidence: _core.Evidence, rays: Rays, pose: Any) -> dict[str, int]:

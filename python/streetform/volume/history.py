@@ -47,7 +47,7 @@ def motion_of(base: Model, shelf: Shelf, batches: Sequence[str]) -> Motion:
     tracks, velocities = traffic.link(path[:, 0].tolist(), detections)
     to_world = base.settings.grid_from_world()
     tracks[:, 0] += earlier.tracks[:, 0].max(initial=-1) + 1
-    tracks[:, 2:] = tracks[:, 2:] @ to_world
+    tracks[:, 2:] = tracks[:, 2:] @ to_world + base.settings.origin
     tracked = np.hstack([tracks[:, 2:], velocities @ to_world])
     return Motion(
         np.vstack([earlier.path, path]),

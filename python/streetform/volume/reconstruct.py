@@ -40,6 +40,7 @@ def reconstruct(
     up: str | Sequence[float] | None = None,
     crs: str | None = None,
     tile_size: int = defaults.TILE_SIZE,
+    origin: Sequence[float] | None = None,
     check: bool = True,
     path: str | Path | None = None,
     memory: str | float | None = None,
@@ -51,16 +52,23 @@ def reconstruct(
     `classes` says what the frames' labels mean: a `ClassSet`, a built-in name or a TOML file.
     Readers that know bring their own, and frames without labels need none. `prior` replaces the
     class set's surface prior. `up` is an axis such as "-y", or a direction; without it, it is
-    the layout's or is estimated. `check=False` goes on where the units or poses look wrong.
+    the layout's or is estimated. The grid starts at `origin`, by default the first pose's
+    position. `check=False` goes on where the units or poses look wrong.
 
     With `path`, the model is saved there, and a call that was interrupted resumes. `memory`, such
     as "2GB", is each process's budget, and `client` runs the work on a Dask cluster. Neither
     changes the result.
     """
     runner = Runner(Budget.of(memory), progress, client)
-    settings = {"voxel_size": voxel_size, "up": up, "crs": crs, "tile_size": tile_size}
+    grid = {
+        "voxel_size": voxel_size,
+        "up": up,
+        "crs": crs,
+        "tile_size": tile_size,
+        "origin": origin,
+    }
     with working_in(path, runner) as shelf:
-        model = build(frames, shelf, runner, check=check, classes=classes, prior=prior, **settings)
+        model = build(frames, shelf, runner, check=check, classes=classes, prior=prior, **grid)
         if path is not None:
             model.save(path)
     return model

@@ -15,6 +15,7 @@ from itertools import product
 import numpy as np
 
 from streetform import _core
+from streetform.checking.size import check_memory
 from streetform.errors import InputError
 from streetform.io.shelf import Shelf
 from streetform.memory import Budget
@@ -83,7 +84,10 @@ class TileSolver:
             )
         region = evidence.region(window)
         needed = 2 * evidence.bytes + BYTES_PER_VOXEL * region.voxels(window)
-        self._require(needed)
+        if needed > self.budget.working:
+            raise InputError(
+                str(check_memory(Budget.total_for(needed), self.budget, self.settings))
+            )
         with self.budget.reserved(needed, watch):
             labelled, convergence = Labelled.joined([]), np.empty((0, 2))
             if region.voxels(core):
@@ -99,15 +103,3 @@ class TileSolver:
             del parts, labelled
             _core.trim_memory()
         return entry
-
-    def _require(self, needed: float) -> None:
-        if needed <= (free := max(self.budget.working, 1)):
-            return
-        side = self.settings.tile_size * (free / needed) ** 0.5 // 64 * 64 - 64
-        # Memory follows the area of the surfaces, but the margin around them shrinks more slowly.
-        voxel_size = 1.1 * self.settings.voxel_size * (needed / free) ** (2 / 3)
-        remedy = f"--tile-size {side:.0f}" if side >= 64 else f"a voxel size of {voxel_size:.2g} m"
-        raise InputError(
-            f"one tile needs about {Budget.total_for(needed) / 1e9:.2f} GB of memory, but "
-            f"{self.budget.total / 1e9:.2f} GB are allowed or free; {remedy} should fit"
-        )
