@@ -56,7 +56,7 @@ class Mesh:
         """From chunks whose faces index the vertices of all of them."""
         if len(chunks) < 2:
             return chunks[0] if chunks else cls.empty()
-        arrays = {
+        arrays: dict[str, Any] = {
             name: np.concatenate([getattr(chunk, name) for chunk in chunks])
             for name in chunks[0]._arrays()
         }
@@ -64,7 +64,7 @@ class Mesh:
 
     def chunk(self, count: int, faces: NDArray[np.int32]) -> Mesh:
         """The first `count` vertices, with other faces."""
-        arrays = {name: array[:count] for name, array in self._arrays().items()}
+        arrays: dict[str, Any] = {name: array[:count] for name, array in self._arrays().items()}
         return replace(self, **(arrays | {"faces": faces}))
 
     def save(self, path: str | Path) -> None:

@@ -9,7 +9,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
@@ -117,7 +117,9 @@ class Runner:
             if stopped.is_set():
                 raise _CancelledError
 
-        pool = ThreadPoolExecutor(lanes, initializer=_core.set_threads, initargs=[threads // lanes])
+        pool = ThreadPoolExecutor(
+            lanes, initializer=_core.set_threads, initargs=(threads // lanes,)
+        )
         try:
             yield lambda task: pool.submit(_run, task, stop_if_asked), lanes
         finally:
@@ -128,17 +130,17 @@ class Runner:
 @contextmanager
 def connected(scheduler: str | None) -> Iterator[Any]:
     """A client of the Dask scheduler at that address; None without one."""
-    with ExitStack() as stack:
-        if scheduler is None:
-            yield None
-            return
-        require("distributed", "cluster", "--scheduler")
-        from distributed import Client
+    if scheduler is None:
+        yield None
+        return
+    require("distributed", "cluster", "--scheduler")
+    from distributed import Client
 
-        try:
-            client = stack.enter_context(Client(scheduler, timeout=_CONNECT_SECONDS))
-        except (OSError, ValueError) as error:
-            raise InputError(f"no Dask scheduler answers at {scheduler} ({error})") from error
+    try:
+        client = Client(scheduler, timeout=_CONNECT_SECONDS)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler answers at {scheduler} ({error})") from error
+    with client:
         yield client
 
 

@@ -38,6 +38,6 @@ def export(
 
 
 def load_model(path: Path) -> "Model":
-    from streetform.model import load
+    from streetform.io.model_folder import load
 
     return load(path / "model.zarr" if (path / "model.zarr").is_dir() else path)

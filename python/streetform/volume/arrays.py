@@ -21,7 +21,7 @@ SIDE = 4
 """Voxels along each side of a brick."""
 
 _VOXELS = SIDE**3
-_FORMS = {
+_FORMS: dict[str, tuple[int, Any]] = {
     "bricks": (3, np.int32),
     "labels": (_VOXELS, np.uint8),
     "shares": (_VOXELS, np.uint8),

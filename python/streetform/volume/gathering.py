@@ -95,7 +95,9 @@ class Gatherer:
         evidence, filed = _core.Evidence(self.settings.voxel_size), []
         counts: Counter[str] = Counter()
         unknown: Counter[int] = Counter()
-        path, flow, detections = [], [np.empty((0, 6))], [np.empty((0, 4))]
+        path: list[list[float]] = []
+        flow: list[Any] = [np.empty((0, 6))]
+        detections = [np.empty((0, 4))]
         for index, frame in enumerate(frames):
             if not self.labels_known and has_labels(frame):
                 raise InputError(str(NEEDS_CLASSES))

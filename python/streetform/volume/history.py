@@ -41,7 +41,7 @@ def motion_of(base: Model, shelf: Shelf, batches: Sequence[str]) -> Motion:
         flows.append(shelf.get(batch, "flow"))
         found = shelf.get(batch, "detections")
         detections += [found[found[:, 0] == row, 1:] for row in range(len(time))]
-        counts = Counter(shelf.facts(batch)["counts"])
+        counts: Counter[str] = Counter(shelf.facts(batch)["counts"])
         start += counts["frames"] + counts["skipped_frames"]
     path, earlier = np.vstack(paths), base.motion
     tracks, velocities = traffic.link(path[:, 0].tolist(), detections)

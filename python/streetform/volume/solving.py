@@ -92,11 +92,9 @@ class TileSolver:
             labelled, convergence = Labelled.joined([]), np.empty((0, 2))
             if region.voxels(core):
                 given, costs = around.labelled(window), cost_table(self.prior)
-                *arrays, convergence = evidence.label(
-                    region, costs, given.bricks, given.labels, watch
-                )
-                labelled = Labelled(*arrays).within(core)
-                del arrays
+                solved = evidence.label(region, costs, given.bricks, given.labels, watch)
+                labelled, convergence = Labelled(*solved[:4]).within(core), solved[4]
+                del solved
             parts = labelled, *evidence_arrays(evidence)
             del evidence
             entry = shelve(self.shelf, record, parts, convergence=convergence.tolist())

@@ -9,7 +9,7 @@ _SIDE = 16.0  # metres
 _COLUMN = 1 << 32
 
 
-class Tiles:
+class Buckets:
     def __init__(self, plan: NDArray[Any]) -> None:
         """`plan` is (N, 2): x and y in metres."""
         x, y = np.floor(plan / _SIDE).astype(np.int64).T
