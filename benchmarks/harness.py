@@ -8,11 +8,14 @@ import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+DEFAULT_SHARED = Path(__file__).resolve().parents[2] / "shared"
+
 
 def shared_folder(description: str | None) -> Path:
     parser = argparse.ArgumentParser(description=description)
-    default = Path(__file__).resolve().parents[2] / "shared"
-    parser.add_argument("shared", type=Path, nargs="?", default=default, help="holds data/, judge/")
+    parser.add_argument(
+        "shared", type=Path, nargs="?", default=DEFAULT_SHARED, help="holds data/, judge/"
+    )
     folder: Path = parser.parse_args().shared
     if not (folder / "data").is_dir():
         parser.error(f"{folder} has no data/ folder")
