@@ -24,6 +24,10 @@ if(STREETFORM_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_compile_options(-msse4.2 -mpopcnt) # as NumPy itself needs
+endif()
+
 file(GLOB sources CONFIGURE_DEPENDS cpp/*/*.cpp)
 pybind11_add_module(_core NO_EXTRAS ${sources})
 target_link_libraries(_core PRIVATE OpenMP::OpenMP_CXX)

@@ -6,7 +6,8 @@
 namespace streetform {
 namespace {
 
-constexpr double kTolerance = 0.004;  // leaves a margin to the 1% that is promised
+// The tolerance leaves a margin to the 1% that is promised.
+constexpr Effort kEffort{0.004, 0.003f, 60, {kMostSteps, kMostSteps}};
 
 struct BoxSolution : Solution {
   Coord shape;
@@ -33,7 +34,7 @@ BoxSolution solve_box(const Array<float>& unary, const PriorArrays& table,
     Grid grid = Grid::box(shape);
     const DenseUnary costs(grid, unary.data(), shape, prior.labels());
     const double bytes = bytes_to_certify(grid, prior);
-    return BoxSolution{solve(grid, costs, prior, kTolerance, certify),
+    return BoxSolution{solve(grid, costs, prior, kEffort, certify),
                        shape,
                        prior.labels(),
                        std::move(grid),

@@ -3,8 +3,8 @@
 
 #include <memory>
 #include <utility>
-#include <vector>
 
+#include "common/pool.h"
 #include "volume/prior.h"
 #include "volume/unary.h"
 
@@ -14,27 +14,26 @@ class BrickState {
  public:
   using RowView = Eigen::Map<Row, Eigen::Aligned16>;
 
-  // All variables start at zero.
-  BrickState(const Grid& grid, int brick, Labels labels, const Prior& prior)
-      : labels_(labels),
-        slots_(std::popcount(labels)),
-        layout_(rows_for(int(slots_.size()))),
-        rows_(row_count(labels, prior)),
-        view_{rows_.data()->values,
-              slots_.data(),
-              int(slots_.size()),
-              grid.inside(brick),
-              {grid.edges(brick, 0), grid.edges(brick, 1), grid.edges(brick, 2)}} {
-    for_bits(labels, [&](int label) { slot(label).label = label; });
+  struct Release {
+    void operator()(BrickState* state) const { state->pool_.give_back(state, state->bytes_); }
+  };
+  using Pointer = std::unique_ptr<BrickState, Release>;
+
+  // The state, its slots and its rows lie in one block. All variables start at zero.
+  static Pointer make(Pool& pool, const Grid& grid, int brick, Labels labels, const Prior& prior) {
+    const size_t size = bytes(labels, prior);
+    return Pointer(new (pool.take(size)) BrickState(pool, size, grid, brick, labels));
   }
 
   static size_t bytes(Labels labels, const Prior& prior) {
-    return row_count(labels, prior) * sizeof(Row) + std::popcount(labels) * sizeof(Slot);
+    const Rows rows = rows_for(std::popcount(labels));
+    const int mus = prior.has_polytope(labels) ? rows.count - rows.y : 0;
+    return head_bytes(labels) + (rows.count + mus) * sizeof(Row);
   }
 
   Labels labels() const { return labels_; }
   const BrickView& view() const { return view_; }
-  Slot& slot(int label) { return slots_[rank(labels_, label)]; }
+  Slot& slot(int label) { return reinterpret_cast<Slot*>(this + 1)[rank(labels_, label)]; }
 
   // The variables of kernels.h, by label.
   RowView cost(int label) const { return row(layout_.cost + rank(labels_, label)); }
@@ -92,16 +91,25 @@ class BrickState {
   }
 
  private:
-  struct alignas(64) AlignedRow {
-    float values[kVoxels];
-  };
-
-  static int row_count(Labels labels, const Prior& prior) {
-    const Rows rows = rows_for(std::popcount(labels));
-    return rows.count + (prior.has_polytope(labels) ? rows.count - rows.y : 0);
+  BrickState(Pool& pool, size_t bytes, const Grid& grid, int brick, Labels labels)
+      : pool_(pool),
+        bytes_(bytes),
+        labels_(labels),
+        layout_(rows_for(std::popcount(labels))),
+        view_{reinterpret_cast<float*>(this) + head_bytes(labels) / sizeof(float),
+              reinterpret_cast<Slot*>(this + 1),
+              std::popcount(labels),
+              grid.inside(brick),
+              {grid.edges(brick, 0), grid.edges(brick, 1), grid.edges(brick, 2)}} {
+    std::fill_n(view_.rows, (bytes - head_bytes(labels)) / sizeof(float), 0.f);
+    for_bits(labels, [&](int label) { slot(label).label = label; });
   }
 
-  bool has_mu() const { return int(rows_.size()) > layout_.count; }
+  static size_t head_bytes(Labels labels) {
+    return (sizeof(BrickState) + std::popcount(labels) * sizeof(Slot) + 63) / 64 * 64;
+  }
+
+  bool has_mu() const { return bytes_ > head_bytes(labels_) + layout_.count * sizeof(Row); }
 
   int pair(int lower, int higher) const {
     const int i = rank(labels_, lower), j = rank(labels_, higher);
@@ -110,10 +118,10 @@ class BrickState {
 
   RowView row(int index) const { return RowView(view_.rows + index * kVoxels); }
 
+  Pool& pool_;
+  size_t bytes_;
   Labels labels_, fresh_ = 0;
-  std::vector<Slot> slots_;
   Rows layout_;
-  std::vector<AlignedRow> rows_;
   BrickView view_;
 };
 

@@ -115,6 +115,7 @@ class Grid {
   // The neighbouring brick along an axis, or -1.
   int next(int brick, int axis) const { return neighbours_[brick][axis]; }
   int previous(int brick, int axis) const { return neighbours_[brick][3 + axis]; }
+  const std::array<int, 6>& neighbours(int brick) const { return neighbours_[brick]; }
   Voxels inside(int brick) const { return inside_[brick]; }
   // The voxels that are inside, with their next voxel along the axis inside too.
   Voxels edges(int brick, int axis) const;

@@ -3,30 +3,12 @@
 
 #include <Eigen/Core>
 
+#include "volume/frame_cells.h"
 #include "volume/free_space.h"
-#include "volume/measurement.h"
 
 namespace streetform {
 
-// In place of a ray's first label. Such rays show free space and no surface.
-constexpr uint8_t kMoving = 254, kSky = 255;
-
-constexpr float kLongestRay = 2000;      // voxels
 constexpr double kFarthestSensor = 1e9;  // voxels from the origin; coordinates are 32 bits
-
-struct Rays {
-  int64_t count;
-  const float* points;      // count x 3, metres, in the sensor's frame
-  int choices;              // labels per ray
-  const uint8_t* labels;    // count x choices; 0 for none
-  const float* support;     // count x choices, from 0 to 1; null for all ones
-  const uint8_t* colors;    // count x 3, or null
-  const float* confidence;  // from 0 to 1; null for all ones
-};
-
-struct Tally {
-  int64_t invalid = 0, out_of_range = 0, moving = 0, sky = 0, used = 0;
-};
 
 class Evidence {
  public:

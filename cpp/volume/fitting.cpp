@@ -6,6 +6,7 @@
 #include <span>
 
 #include "common/parallel.h"
+#include "common/pool.h"
 
 namespace streetform {
 namespace {
@@ -33,21 +34,29 @@ Vector3f start_of(const Crossing& crossing) { return (outward(crossing).array() 
 class Fans {
  public:
   explicit Fans(const Boundary& boundary)
-      : first_(boundary.vertices.size() + 1), rims_(3 * boundary.faces.size()) {
+      : start_(boundary.vertices.size() + 1),
+        after_(3 * boundary.faces.size()),
+        before_(after_.size()) {
     for (const auto& face : boundary.faces)
-      for (const int vertex : face) ++first_[vertex];
-    std::partial_sum(first_.begin(), first_.end(), first_.begin());
+      for (const int vertex : face) ++start_[vertex];
+    std::partial_sum(start_.begin(), start_.end(), start_.begin());
     for (const auto& face : boundary.faces)
-      for (int i = 0; i < 3; ++i) rims_[--first_[face[i]]] = {face[(i + 1) % 3], face[(i + 2) % 3]};
+      for (int i = 0; i < 3; ++i) {
+        const int at = --start_[face[i]];
+        after_[at] = face[(i + 1) % 3], before_[at] = face[(i + 2) % 3];
+      }
   }
 
-  std::span<const std::array<int, 2>> operator[](int vertex) const {
-    return {rims_.data() + first_[vertex], rims_.data() + first_[vertex + 1]};
-  }
+  // The triangles' corners after the vertex, which are also its neighbours.
+  std::span<const int> after(int vertex) const { return part(after_, vertex); }
+  std::span<const int> before(int vertex) const { return part(before_, vertex); }
 
  private:
-  std::vector<int> first_;
-  std::vector<std::array<int, 2>> rims_;
+  std::span<const int> part(const std::vector<int>& corners, int vertex) const {
+    return {corners.data() + start_[vertex], corners.data() + start_[vertex + 1]};
+  }
+
+  std::vector<int> start_, after_, before_;
 };
 
 // A vertex's wish to be at `target`: the cost (v - target)' stiffness (v - target).
@@ -80,6 +89,10 @@ Pull pull_of(const Measurements& measurements, const Coord& origin, const Fitted
           around.mean()};
 }
 
+// With a fourth, zero component, a vector fits one register.
+using Eigen::Vector4f;
+Vector4f padded(const Vector3f& v) { return {v.x(), v.y(), v.z(), 0}; }
+
 // Relaxes a boundary by Jacobi sweeps. Each vertex is kept as a move from its start, so that no
 // precision is lost far from the origin.
 class Relaxation {
@@ -88,28 +101,31 @@ class Relaxation {
       : crossings_(boundary.vertices),
         fans_(boundary),
         count_(int(crossings_.size())),
-        moves_(count_, Vector3f::Zero()),
+        twice_starts_(count_),
+        moves_(count_),
         steps_(count_),
         next_(count_),
         updates_(count_) {
+    parallel_for(count_, kGrain,
+                 [&](int v) { twice_starts_[v] << crossings_[v].inner + crossings_[v].outer, 0; });
     // The way to the neighbours' mean has a rough part, from the voxels' steps, and a smooth part,
     // from the shape's curvature. Following the second would shrink the shape.
     parallel_for(count_, kGrain, [&](int v) {
-      steps_[v] = mean_around(v, [&](int other) { return start_offset(v, other); });
+      moves_[v] = steps_[v] = mean_around(v, [&](int other) { return start_offset(v, other); });
     });
-    std::vector<Vector3f> curvature = steps_;
     for (int i = 0; i < kCurvatureSweeps; ++i)
-      sweep(curvature, [](int, const Vector3f& mean) { return mean; });
-    parallel_for(count_, kGrain, [&](int v) { steps_[v] -= curvature[v]; });
+      sweep([](int, const Vector4f& mean) { return mean; });
+    parallel_for(count_, kGrain, [&](int v) { steps_[v] -= moves_[v], moves_[v].setZero(); });
   }
 
   FittedVertex vertex(int v) const {
-    Vector3f normal = 1e-3f * outward(crossings_[v]);
-    const auto to = [&](int other) -> Vector3f {
+    Vector4f normal = padded(1e-3f * outward(crossings_[v]));
+    const auto to = [&](int other) -> Vector4f {
       return start_offset(v, other) + moves_[other] - moves_[v];
     };
-    for (const auto& [a, b] : fans_[v]) normal += to(a).cross(to(b));
-    return {start_of(crossings_[v]) + moves_[v], normal.normalized()};
+    const auto after = fans_.after(v), before = fans_.before(v);
+    for (size_t i = 0; i < after.size(); ++i) normal += to(after[i]).cross3(to(before[i]));
+    return {start_of(crossings_[v]) + moves_[v].head<3>(), normal.normalized().head<3>()};
   }
 
   // Balances each vertex between pull(v) and its neighbours.
@@ -118,50 +134,47 @@ class Relaxation {
     parallel_for(count_, kGrain, [&](int v) {
       const Pull pull = pull_on(v);
       const Matrix3f blend = (pull.stiffness + (1 + kToStart) * Matrix3f::Identity()).inverse();
-      updates_[v] = {
-          blend, blend * (steps_[v] + pull.stiffness * (pull.target - start_of(crossings_[v])))};
+      const Vector3f drawn = pull.stiffness * (pull.target - start_of(crossings_[v]));
+      updates_[v] << blend, (blend * (steps_[v].head<3>() + drawn)), Eigen::RowVector4f::Zero();
     });
     for (int i = 0; i < kSweeps; ++i)
-      sweep(moves_, [&](int v, const Vector3f& mean) -> Vector3f {
-        const Vector3f move = updates_[v].blend * mean + updates_[v].constant;
-        return kFarthestMove / std::max(move.norm(), kFarthestMove) * move;
+      sweep([&](int v, const Vector4f& mean) -> Vector4f {
+        const Vector4f move = updates_[v] * (mean + Vector4f::UnitW());
+        const float length2 = move.squaredNorm();
+        if (length2 <= kFarthestMove * kFarthestMove) return move;
+        return kFarthestMove / std::sqrt(length2) * move;
       });
   }
 
  private:
-  // move = blend * (the mean of the neighbours' moves) + constant
-  struct Update {
-    Matrix3f blend;
-    Vector3f constant;
-  };
-
-  Vector3f start_offset(int from, int to) const {
-    const Crossing &a = crossings_[from], &b = crossings_[to];
-    return ((b.inner - a.inner) + (b.outer - a.outer)).cast<float>() / 2;
+  Vector4f start_offset(int from, int to) const {
+    return (twice_starts_[to] - twice_starts_[from]).cast<float>() / 2;
   }
 
   template <class Value>
-  Vector3f mean_around(int v, Value value) const {
-    Vector3f sum = Vector3f::Zero();
-    for (const auto& rim : fans_[v]) sum += value(rim[0]);
-    return sum * (1.f / fans_[v].size());
+  Vector4f mean_around(int v, Value value) const {
+    const auto neighbours = fans_.after(v);
+    Vector4f sum = Vector4f::Zero();
+    for (const int other : neighbours) sum += value(other);
+    return sum * (1.f / int(neighbours.size()));
   }
 
-  // Replaces each value by rule(v, the mean of its neighbours' values).
+  // Replaces each move by rule(v, the mean of its neighbours' moves).
   template <class Rule>
-  void sweep(std::vector<Vector3f>& values, Rule rule) {
+  void sweep(Rule rule) {
     parallel_for(count_, kGrain, [&](int v) {
       next_[v] =
-          rule(v, mean_around(v, [&](int other) -> const Vector3f& { return values[other]; }));
+          rule(v, mean_around(v, [&](int other) -> const Vector4f& { return moves_[other]; }));
     });
-    values.swap(next_);
+    moves_.swap(next_);
   }
 
   const std::vector<Crossing>& crossings_;
   const Fans fans_;
   const int count_;
-  std::vector<Vector3f> moves_, steps_, next_;
-  std::vector<Update> updates_;
+  Large<Eigen::Array4i> twice_starts_;
+  Large<Vector4f> moves_, steps_, next_;
+  Large<Eigen::Matrix4f> updates_;  // affine maps, from the neighbours' mean move to the vertex's
 };
 
 }  // namespace

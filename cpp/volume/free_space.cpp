@@ -32,7 +32,7 @@ class Crossed {
     int64_t x = at.x(), y = at.y(), z = at.z();
     for (int left = int(length - first) + 1; left > 0;) {
       const int64_t x0 = x, y0 = y, z0 = z;
-      Block& bits = block(Coord(int(x >> 28), int(y >> 28), int(z >> 28)));
+      Block& bits = recent_block(int(x >> 28), int(y >> 28), int(z >> 28));
       do {
         bits[(x >> 22 & 48) | (y >> 24 & 12) | (z >> 26 & 3)] |=
             bit(int((x >> 20 & 48) | (y >> 22 & 12) | (z >> 24 & 3)));
@@ -42,6 +42,19 @@ class Crossed {
   }
 
  private:
+  // Neighbouring rays cross the same blocks, so a small cache spares most probes.
+  Block& recent_block(int x, int y, int z) {
+    Recent& recent = recent_[(x & 7) << 5 | (y & 7) << 2 | (z & 3)];
+    if (!recent.block || ((recent.x ^ x) | (recent.y ^ y) | (recent.z ^ z)))
+      recent = {x, y, z, &block(Coord(x, y, z))};
+    return *recent.block;
+  }
+
+  struct Recent {
+    int x, y, z;
+    Block* block;
+  };
+  Recent recent_[256] = {};
   CoordIndex index_;
   std::deque<Block> blocks_;
 };

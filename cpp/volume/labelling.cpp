@@ -10,11 +10,12 @@ namespace streetform {
 
 Labelling label_region(const Evidence& evidence, const Region& region, const Prior& prior,
                        const Settled& settled) {
-  // The last per cents of the energy shift fractional shares, and hardly a label.
-  constexpr double kTolerance = 0.025;
+  // The coarse levels settle what no ray saw, and strong data settles the rest in a few steps. The
+  // last per cents of the energy shift fractional shares, and hardly a label.
+  constexpr Effort kEffort{0.025, 0.02f, 200, {30, 100}};
   const Grid grid = region.grid();
   const Solution solution =
-      solve(grid, data_term(evidence, region, grid, settled), prior, kTolerance, std::nullopt);
+      solve(grid, data_term(evidence, region, grid, settled), prior, kEffort, std::nullopt);
   const std::vector<uint8_t> zeros(size_t(grid.size()) * kVoxels);
   Labelling result{grid.coords(), zeros, zeros, zeros, solution.convergence};
   parallel_for(grid.size(), 256, [&](int brick) {

@@ -15,14 +15,10 @@ constexpr int kFewLabels = 4;
 constexpr int kLinger = 3;  // labels are dropped at every so many choices
 constexpr float kForbidden = 1e10f * kLargestCost;
 
-// What the kernels read of a neighbour that has no such row, with room for reading past its ends.
+// What the kernels read of a neighbour that has no such row.
 const float* constant_row(bool one) {
-  static const auto rows = [] {
-    std::array<Eigen::Array<float, 3 * kVoxels, 1>, 2> rows;
-    rows[0].setZero(), rows[1].setOnes();
-    return rows;
-  }();
-  return rows[one].data() + kVoxels;
+  alignas(64) static const Row rows[2] = {Row::Zero(), Row::Ones()};
+  return rows[one].data();
 }
 
 template <class From>
@@ -113,9 +109,9 @@ void Level::hold(const std::vector<Labels>& labels, Start start) {
   std::vector<uint8_t> changed(grid_.size());
   parallel_for(grid_.size(), 64, [&](int brick) {
     if (labels[brick] == held_[brick]) return;
-    std::unique_ptr<BrickState> state;
+    BrickState::Pointer state;
     if (!std::has_single_bit(labels[brick])) {
-      state = std::make_unique<BrickState>(grid_, brick, labels[brick], prior_);
+      state = BrickState::make(pool_, grid_, brick, labels[brick], prior_);
       start(brick, *state);
     }
     bricks_[brick].state = std::move(state);
@@ -185,9 +181,8 @@ std::vector<Labels> Level::labels_around() const {
   std::vector<Labels> labels(grid_.size());
   for (int brick = 0; brick < grid_.size(); ++brick) {
     labels[brick] = needs_[brick].own;
-    for (int axis = 0; axis < 3; ++axis)
-      for (const int other : {grid_.next(brick, axis), grid_.previous(brick, axis)})
-        if (other >= 0) labels[brick] |= needs_[other].own;
+    for (const int other : grid_.neighbours(brick))
+      if (other >= 0) labels[brick] |= needs_[other].own;
   }
   return labels;
 }
@@ -195,11 +190,6 @@ std::vector<Labels> Level::labels_around() const {
 void Level::choose_labels() {
   const bool forget = ++choices_ % kLinger == 0;
   parallel_for(grid_.size(), 256, [&](int brick) {
-    if (std::exchange(bricks_[brick].unread, false)) {
-      const BrickState* state = bricks_[brick].state.get();
-      needs_[brick] =
-          needs_of(held_[brick], grid_.inside(brick), [&](int label) { return state->x(label); });
-    }
     if (forget) lingering_[brick] = {};
     lingering_[brick] |= needs_[brick];
   });
@@ -223,9 +213,8 @@ std::vector<int> Level::awake_bricks(float calm) const {
   for (int brick = 0; brick < grid_.size(); ++brick) {
     if (!bricks_[brick].state) continue;
     float motion = bricks_[brick].motion;
-    for (int axis = 0; axis < 3; ++axis)
-      for (const int other : {grid_.next(brick, axis), grid_.previous(brick, axis)})
-        if (other >= 0) motion = std::max(motion, bricks_[other].motion);
+    for (const int other : grid_.neighbours(brick))
+      if (other >= 0) motion = std::max(motion, bricks_[other].motion);
     if (motion >= calm * calm) awake.push_back(brick);
   }
   return awake;
@@ -243,7 +232,7 @@ void Level::iterate(int steps, float balance, float calm) {
   const std::vector<float> motion = sweep(grid_, awake, views, prior_.table(), scale_, steps);
   for (size_t i = 0; i < awake.size(); ++i) {
     Brick& brick = bricks_[awake[i]];
-    brick.motion = motion[i], brick.stepped = brick.unread = true;
+    brick.motion = motion[i], brick.stepped = true;
   }
 }
 
@@ -254,6 +243,10 @@ double Level::energy() {
     bool stale = brick.stepped;
     for (int axis = 0; axis < 3; ++axis)
       stale |= grid_.next(index, axis) >= 0 && bricks_[grid_.next(index, axis)].stepped;
+    // While the brick is in the cache.
+    if (brick.stepped)
+      needs_[index] = needs_of(held_[index], grid_.inside(index),
+                               [&](int label) { return brick.state->x(label); });
     if (stale) brick.energy = kernels().energy(brick.state->view(), prior_.table(), scale_);
   });
   double total = 0;

@@ -23,7 +23,8 @@ class Level {
   // and its neighbours move less than `calm`.
   void iterate(int steps, float balance, float calm);
 
-  // Drops the labels that have left a brick, and adds those that have come near.
+  // Drops the labels that have left a brick, and adds those that have come near, as of the last
+  // `energy`.
   void choose_labels();
   void hold_all_labels();
 
@@ -36,11 +37,10 @@ class Level {
 
  private:
   struct Brick {
-    std::unique_ptr<BrickState> state;
+    BrickState::Pointer state;
     double energy = 0;
     float motion = 0, largest_cost = 0;
     bool stepped = false;  // since `energy` was computed
-    bool unread = false;   // has stepped since its needs were computed
   };
 
   template <class Start>
@@ -55,6 +55,7 @@ class Level {
   const Grid& grid_;
   const Unary& unary_;
   const Prior& prior_;
+  Pool pool_;
   std::vector<Labels> held_;
   std::vector<Brick> bricks_;
   std::vector<Needs> needs_;      // by the labels' shares

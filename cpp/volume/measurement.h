@@ -22,12 +22,6 @@ struct Moments {
   Vector3f squares = Vector3f::Zero();   // xx, yy, zz
   Vector3f products = Vector3f::Zero();  // xy, yz, zx
 
-  void add(const Vector3f& point, float scale) {
-    const Vector3f scaled = scale * point;
-    weight += scale, sum += scaled;
-    squares += scaled.cwiseProduct(point), products += scaled.cwiseProduct(turned(point));
-  }
-
   // Adds another set, moved by `shift` and with its weights multiplied by `scale`.
   void add(const Moments& other, const Vector3f& shift, float scale) {
     const Vector3f moved = other.sum + other.weight * shift;

@@ -10,7 +10,7 @@ namespace streetform {
 namespace {
 
 constexpr double kSmallBytes = 2e6;  // a level this small is cheap with every label
-constexpr int kMostSmallSteps = 1000, kMostSettlingSteps = 4000;
+constexpr int kMostSmallSteps = 1000;
 constexpr double kRounding = 1e-6;  // relative error allowed for in a single-precision bound
 
 // Values by step count.
@@ -36,21 +36,24 @@ class History {
 //
 // Long primal steps move surfaces through unobserved space, and long dual steps make the iterate
 // feasible. The first is the coarse levels' job, so they shift to the second far more slowly.
-void settle(Level& level, Solution& solution, double tolerance, int depth) {
+void settle(Level& level, Solution& solution, const Effort& effort, int depth) {
   constexpr int kRound = 10;
-  constexpr float kCalm = 0.003f, kHighestBalance = 6;
-  const float ramp = depth == 0 ? 60 : 1000;
+  constexpr float kHighestBalance = 6;
+  const float ramp = depth == 0 ? effort.ramp : 1000;
+  const int most_steps = depth < 2 ? effort.most_steps[depth] : kMostSteps;
+  // Coarse steps are cheap, and what they leave undone takes long to do later.
+  const double tolerance = effort.tolerance / (1 + std::min(depth, 3));
   History energies;
   double least = INFINITY;
   solution.lower_bound = 0, solution.convergence.clear();
   for (solution.steps = kRound;; solution.steps += kRound) {
-    level.iterate(kRound, std::min(1 + solution.steps / ramp, kHighestBalance), kCalm);
+    level.iterate(kRound, std::min(1 + solution.steps / ramp, kHighestBalance), effort.calm);
     energies.add(solution.steps, solution.energy = level.energy());
     solution.convergence.push_back({double(solution.steps), solution.energy});
     least = std::min(least, solution.energy);
     const bool settled = energies.highest_since_half() - least <= tolerance * solution.energy;
     solution.stop = settled ? Stop::kSettled : Stop::kUnsettled;
-    if (settled || solution.steps >= kMostSettlingSteps) return;
+    if (settled || solution.steps >= most_steps) return;
     level.choose_labels();
     // A guess: each level takes four times as long as the one before.
     Monitor::report((1 - 0.75 * 50 / (50 + solution.steps)) * std::pow(0.25, depth));
@@ -80,12 +83,12 @@ Stop close_gap(Level& level, Solution& solution, double gap, int most_steps) {
 
 // Solves the coarser grid first, unless this one is small.
 std::unique_ptr<Level> descend(const Grid& grid, const Unary& unary, const Prior& prior,
-                               double tolerance, int depth, Solution& solution) {
+                               const Effort& effort, int depth, Solution& solution) {
   std::unique_ptr<Level> level;
   if (grid.size() == 1 || bytes_to_certify(grid, prior) <= kSmallBytes) {
     level = std::make_unique<Level>(grid, unary, prior, nullptr, false);
     const bool close =
-        close_gap(*level, solution, tolerance / 2, kMostSmallSteps) == Stop::kCertified;
+        close_gap(*level, solution, effort.tolerance / 2, kMostSmallSteps) == Stop::kCertified;
     solution.stop = close ? Stop::kSettled : Stop::kUnsettled;
     if (depth > 0) level->choose_labels();
     return level;
@@ -93,13 +96,12 @@ std::unique_ptr<Level> descend(const Grid& grid, const Unary& unary, const Prior
   {
     const Grid coarse_grid = grid.coarser();
     const SparseUnary coarse_unary = coarsen(unary, grid, coarse_grid);
-    const auto coarse = descend(coarse_grid, coarse_unary, prior, tolerance, depth + 1, solution);
+    const auto coarse = descend(coarse_grid, coarse_unary, prior, effort, depth + 1, solution);
     // Room gains a per cent or two, and costs the more the finer the level.
-    const bool roomy = depth > (tolerance < 0.01 ? 0 : 1);
+    const bool roomy = depth > (effort.tolerance < 0.01 ? 0 : 1);
     level = std::make_unique<Level>(grid, unary, prior, coarse.get(), roomy);
   }
-  // Coarse steps are cheap, and what they leave undone takes long to do later.
-  settle(*level, solution, tolerance / (1 + std::min(depth, 3)), depth);
+  settle(*level, solution, effort, depth);
   return level;
 }
 
@@ -109,10 +111,10 @@ double bytes_to_certify(const Grid& grid, const Prior& prior) {
   return double(grid.size()) * BrickState::bytes(prior.all(), prior);
 }
 
-Solution solve(const Grid& grid, const Unary& unary, const Prior& prior, double tolerance,
+Solution solve(const Grid& grid, const Unary& unary, const Prior& prior, const Effort& effort,
                const std::optional<Certify>& certify) {
   Solution solution{};
-  const auto level = descend(grid, unary, prior, tolerance, 0, solution);
+  const auto level = descend(grid, unary, prior, effort, 0, solution);
   if (certify && solution.energy - solution.lower_bound <= certify->gap * solution.energy) {
     solution.stop = Stop::kCertified;
   } else if (certify && bytes_to_certify(grid, prior) > certify->memory) {

@@ -31,8 +31,17 @@ struct Solution {
   std::vector<std::array<double, 2>> convergence;  // steps and energy, at full resolution
 };
 
-// Stops when the energy is likely to be within the share `tolerance` of the minimum.
-Solution solve(const Grid& grid, const Unary& unary, const Prior& prior, double tolerance,
+// How far to go.
+struct Effort {
+  double tolerance;   // stops when the energy is likely to be within this share of the minimum
+  float calm;         // a brick rests while it and its neighbours move less
+  float ramp;         // the steps over which the finest level doubles its balance; see `settle`
+  int most_steps[2];  // at full and at half resolution
+};
+
+constexpr int kMostSteps = 4000;
+
+Solution solve(const Grid& grid, const Unary& unary, const Prior& prior, const Effort& effort,
                const std::optional<Certify>& certify);
 
 // What a bound needs: every label in every brick.

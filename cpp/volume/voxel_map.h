@@ -14,17 +14,23 @@ class VoxelMap {
   Voxels occupied(int brick) const { return occupied_[brick]; }
   int64_t size() const { return size_; }
 
-  // Adds a default value if there is none. The reference lasts until the next call.
-  Value& at(const Coord& voxel) {
-    const size_t brick = index_.add(brick_of(voxel));
-    if (brick == values_.size()) values_.emplace_back(), occupied_.push_back(0);
-    const int index = index_in_brick(voxel), place = rank(occupied_[brick], index);
-    if (!has(occupied_[brick], index)) {
-      values_[brick].emplace(values_[brick].begin() + place);
-      occupied_[brick] |= bit(index), ++size_;
+  // Adds a default value if there is none. Returns the voxel's brick.
+  int insert(const Coord& voxel) {
+    if (last_ >= values_.size() || (index_[last_] != brick_of(voxel)).any())
+      last_ = index_.add(brick_of(voxel));
+    if (last_ == values_.size()) values_.emplace_back(), occupied_.push_back(0);
+    if (const int index = index_in_brick(voxel); !has(occupied_[last_], index)) {
+      values_[last_].emplace(values_[last_].begin() + rank(occupied_[last_], index));
+      occupied_[last_] |= bit(index), ++size_;
     }
-    return values_[brick][place];
+    return int(last_);
   }
+
+  // A reference lasts until the next insertion.
+  Value& at(int brick, const Coord& voxel) {
+    return values_[brick][rank(occupied_[brick], index_in_brick(voxel))];
+  }
+  Value& at(const Coord& voxel) { return at(insert(voxel), voxel); }
 
   // Each of these calls visit(voxel, value).
   template <class Visit>
@@ -63,6 +69,7 @@ class VoxelMap {
   std::vector<Voxels> occupied_;
   std::vector<std::vector<Value>> values_;
   int64_t size_ = 0;
+  size_t last_ = 0;  // the next voxel is mostly in the same brick
 };
 
 }  // namespace streetform

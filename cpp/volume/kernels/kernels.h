@@ -44,7 +44,6 @@ struct PairCost {
 
 // Where each variable starts in a brick of n labels, in rows of one float per voxel.
 // Where some pair has a polytope, a mu for each y follows after `count`.
-// Rows of `ahead` and `p` are read a little past their ends, so they lie in the middle.
 struct Rows {
   int cost, x, ahead, p, q, y, count;  // `ahead` is the extrapolated x; p, q and y have 3 axes
 };

@@ -57,35 +57,63 @@ SF_INLINE Vec sqrt(Vec a) {
 
 SF_INLINE Vec positive(Vec a) { return max(a, Vec{}); }
 
-// The lanes' sum, added pairwise.
-SF_INLINE float sum(Vec a) {
-  for (int half = kLanes / 2; half > 0; half /= 2)
-    for (int lane = 0; lane < half; ++lane) a[lane] += a[lane + half];
-  return a[0];
+SF_INLINE Ints lane_index() {
+  constexpr int32_t kIndex[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  Ints index;
+  __builtin_memcpy(&index, kIndex, sizeof index);
+  return index;
 }
 
-SF_INLINE Ints lane_index() {
-  Ints index{};
-  for (int lane = 0; lane < kLanes; ++lane) index[lane] = lane;
-  return index;
+// Lanes of a and b, which are numbered on from a's.
+SF_INLINE Vec shuffled(Vec a, Vec b, Ints index) {
+#if defined(__clang__)
+  Vec result;
+  for (int lane = 0; lane < kLanes; ++lane)
+    result[lane] = (index[lane] < kLanes ? a : b)[index[lane] % kLanes];
+  return result;
+#else
+  return __builtin_shuffle(a, b, index);
+#endif
+}
+
+// The lanes' sum, added pairwise.
+SF_INLINE float sum(Vec a) {
+#pragma GCC unroll 4
+  for (int half = kLanes / 2; half > 0; half /= 2) a += shuffled(a, a, lane_index() ^ half);
+  return a[0];
 }
 
 // `value` in the voxels from `at` on whose bit is set, and zero in the others.
 SF_INLINE Vec masked(Vec value, uint64_t voxels, int at) {
+#if defined(__AVX512F__)
+  return _mm512_maskz_mov_ps(__mmask16(voxels >> at), value);
+#else
   return (int32_t(voxels >> at) & (1 << lane_index())) != 0 ? value : Vec{};
+#endif
 }
 
 // A row's values one voxel further along an axis, which the row of the next brick continues.
+// They are shuffled from whole vectors: a load across two fresh stores would stall.
 SF_INLINE Vec load_next(const float* row, const float* next_row, int axis, int at) {
   const int step = kStride[axis], last = (kSide - 1) * step;
-  if (step >= kLanes) return load((at & last) == last ? next_row + at - last : row + at + step);
-  return ((lane_index() + at) & last) == last ? load(next_row + at - last) : load(row + at + step);
+  const Ints lane = lane_index();
+  if (last < kLanes)
+    return shuffled(load(row + at), load(next_row + at),
+                    (lane & last) == last ? lane - last + kLanes : lane + step);
+  const int jump = step > kLanes ? step : kLanes, end = kSide * step - jump;
+  const Vec beyond = load((at & end) == end ? next_row + at - end : row + at + jump);
+  return step >= kLanes ? beyond : shuffled(load(row + at), beyond, lane + step);
 }
 
 SF_INLINE Vec load_previous(const float* row, const float* previous_row, int axis, int at) {
   const int step = kStride[axis], last = (kSide - 1) * step;
-  if (step >= kLanes) return load((at & last) == 0 ? previous_row + at + last : row + at - step);
-  return ((lane_index() + at) & last) == 0 ? load(previous_row + at + last) : load(row + at - step);
+  const Ints lane = lane_index();
+  if (last < kLanes)
+    return shuffled(load(row + at), load(previous_row + at),
+                    (lane & last) == 0 ? lane + last + kLanes : lane - step);
+  const int jump = step > kLanes ? step : kLanes, end = kSide * step - jump;
+  const Vec before = load((at & end) == 0 ? previous_row + at + end : row + at - jump);
+  return step >= kLanes ? before : shuffled(before, load(row + at), lane + kLanes - step);
 }
 
 }  // namespace

@@ -23,20 +23,36 @@ SF_INLINE float y_step(float scale, bool has_mu) {
 SF_INLINE float p_step(float scale, int n) { return scale / (2 + n / (2 * kWeightYP)); }
 SF_INLINE float q_step(float scale, int n) { return scale / (1 / kWeightXQ + (n - 1) / kWeightYQ); }
 
-// Newton's method on the threshold (Michelot). Each round drops a label or has converged.
+// v <- max(v - t, 0), where t is the largest over k of (the sum of the k largest - 1) / k.
+template <int N>
 SF_INLINE void project_on_simplex(Vec* v, int n) {
   Vec top = v[0], threshold = splat(-1);
   for (int i = 1; i < n; ++i) top = max(top, v[i]);
   for (int i = 0; i < n; ++i) v[i] -= top;
-  for (int round = 1; round < n; ++round) {
-    Vec mass = splat(-1), count{};
-    for (int i = 0; i < n; ++i) {
-      mass = v[i] > threshold ? mass + v[i] : mass;
-      count = v[i] > threshold ? count + 1 : count;
+  if constexpr (N > 0) {
+    Vec sorted[N], mass = splat(-1);
+#pragma GCC unroll 4
+    for (int i = 0; i < N; ++i) {
+      sorted[i] = v[i];
+#pragma GCC unroll 4
+      for (int j = i; j > 0; --j) {
+        const Vec larger = max(sorted[j - 1], sorted[j]);
+        sorted[j] = min(sorted[j - 1], sorted[j]), sorted[j - 1] = larger;
+      }
     }
-    const Vec before = threshold;
-    threshold = max(threshold, mass / count);
-    if (n > 4 && sum(threshold - before) == 0) break;
+    for (int i = 1; i < N; ++i) threshold = max(threshold, (mass += sorted[i]) * (1.f / (i + 1)));
+  } else {
+    // Sorting many is slower than Newton's method (Michelot), where each round drops a label.
+    for (int round = 1; round < n; ++round) {
+      Vec mass = splat(-1), count{};
+      for (int i = 0; i < n; ++i) {
+        mass = v[i] > threshold ? mass + v[i] : mass;
+        count = v[i] > threshold ? count + 1 : count;
+      }
+      const Vec before = threshold;
+      threshold = max(threshold, mass / count);
+      if (sum(threshold - before) == 0) break;
+    }
   }
   for (int i = 0; i < n; ++i) v[i] = positive(v[i] - threshold);
 }
@@ -48,6 +64,7 @@ float primal_step(const Brick<N>& brick, float scale) {
   const int n = brick.n();
   const float step = x_step(scale);
   Vec moved{};
+#pragma GCC unroll 4
   for (int at = 0; at < kVoxels; at += kLanes) {
     Vec before[brick.kRoom], after[brick.kRoom];
     int i = 0;
@@ -56,7 +73,7 @@ float primal_step(const Brick<N>& brick, float scale) {
       before[i] = x + (kRelaxation - 1) * (load(brick.ahead(i) + at) - x);
       after[i] = before[i] - step * brick.slope(i, at);
     } while (++i < n);
-    project_on_simplex(after, n);
+    project_on_simplex<N>(after, n);
     for (i = 0; i < n; ++i) {
       const Vec change = after[i] - before[i];
       store(brick.x(i) + at, after[i]);

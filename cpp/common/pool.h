@@ -1,0 +1,85 @@
+// Memory straight from the system, in huge pages where it offers them. That spares most page faults
+// and TLB misses, and the system gets all of it back.
+#pragma once
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <mutex>
+#include <new>
+#include <span>
+#include <vector>
+
+namespace streetform {
+
+// Zeroed. Less than a huge page gets small ones, which are quicker to clear.
+inline std::span<std::byte> map_memory(size_t size) {
+  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) throw std::bad_alloc();
+#if defined(MADV_HUGEPAGE)
+  madvise(start, size, MADV_HUGEPAGE);
+#endif
+  return {static_cast<std::byte*>(start), size};
+}
+
+template <class T>
+struct MappedAllocator {
+  using value_type = T;
+  MappedAllocator() = default;
+  template <class Other>
+  MappedAllocator(const MappedAllocator<Other>&) {}
+  T* allocate(size_t count) { return reinterpret_cast<T*>(map_memory(count * sizeof(T)).data()); }
+  void deallocate(T* start, size_t count) { munmap(start, count * sizeof(T)); }
+  bool operator==(const MappedAllocator&) const = default;
+};
+
+template <class T>
+using Large = std::vector<T, MappedAllocator<T>>;
+
+// For many small blocks that are swept in about the order in which they were made.
+class Pool {
+ public:
+  Pool() = default;
+  Pool(const Pool&) = delete;
+  ~Pool() {
+    for (const auto& chunk : chunks_) munmap(chunk.data(), chunk.size());
+  }
+
+  // Aligned to 64 bytes, and not cleared. Any thread may call it.
+  void* take(size_t bytes) {
+    bytes = rounded(bytes);
+    const std::lock_guard lock(mutex_);
+    if (auto& spare = spare_[bytes]; !spare.empty()) {
+      void* block = spare.back();
+      spare.pop_back();
+      return block;
+    }
+    if (rest_.size() < bytes) grow(bytes);
+    void* block = rest_.data();
+    rest_ = rest_.subspan(bytes);
+    return block;
+  }
+
+  void give_back(void* block, size_t bytes) {
+    const std::lock_guard lock(mutex_);
+    spare_[rounded(bytes)].push_back(block);
+  }
+
+ private:
+  static size_t rounded(size_t bytes) { return (bytes + 63) / 64 * 64; }
+
+  void grow(size_t bytes) {
+    chunks_.reserve(chunks_.size() + 1);
+    rest_ =
+        chunks_.emplace_back(map_memory(std::max(bytes, size_t{chunks_.empty() ? 1u : 64u} << 20)));
+  }
+
+  std::mutex mutex_;
+  std::vector<std::span<std::byte>> chunks_;
+  std::span<std::byte> rest_;
+  std::map<size_t, std::vector<void*>> spare_;
+};
+
+}  // namespace streetform
