@@ -3,6 +3,7 @@
 from pydantic import BaseModel, ConfigDict
 
 from streetform import _core
+from streetform.rays import name_of_id
 
 
 class Summary(BaseModel):
@@ -26,7 +27,9 @@ class Summary(BaseModel):
 
     def notes(self) -> list[str]:
         """A sentence on each part of the input that was left out or had to be guessed."""
-        unknown = ", ".join(f"{id_} ({count:,} points)" for id_, count in self.unknown_ids.items())
+        unknown = ", ".join(
+            f"{name_of_id(id_)} ({count:,} points)" for id_, count in self.unknown_ids.items()
+        )
         candidates = {
             f"{self.skipped_frames} frames were skipped, because their poses are not finite": (
                 self.skipped_frames

@@ -6,7 +6,6 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 import streetform as sf
-from streetform.report.plots import plot_junction, plot_mesh, plot_solution
 
 
 @pytest.fixture
@@ -30,25 +29,25 @@ def test_a_model_makes_its_own_figure_and_keeps_names_as_text(reconstruct_yard):
 
 
 def test_a_mesh_shows_each_class(yard, ax):
-    assert plot_mesh(yard.mesh(), ax) is ax
+    assert yard.mesh().plot(ax) is ax
     red, _, blue = np.asarray(ax.images[0].get_array(), int).transpose(2, 0, 1)
     assert (red > blue + 30).mean() > 0.2
     assert (blue > red + 30).mean() > 0.01
-    assert legend(ax) == {"1", "2"}
+    assert legend(ax) == {"floor", "wall"}
 
 
 def test_a_solution_shows_its_labels_and_curve(yard, ax):
     unary = np.ones((6, 4, 8, 3))
     unary[:, :, :3, 2] = unary[:, :, 3:, 0] = -9
     solution = sf.solve(unary, yard.prior)
-    cut, curve = plot_solution(solution, ax).child_axes
+    cut, curve = solution.plot(ax).child_axes
     assert np.array_equal(cut.images[0].get_array() > 0, np.indices((8, 6))[0] < 3)
     assert legend(cut) == {"0", "2"}
     assert np.array_equal(curve.lines[0].get_xydata(), solution.convergence)
 
 
 def test_a_junction_shows_each_driven_lane(tee, ax):
-    plot_junction(tee, ax)
+    assert tee.plot(ax) is ax
     assert len(ax.lines) == len(tee.layout.driven) > 0
     assert np.array_equal(ax.lines[0].get_xydata(), tee.lanes[min(tee.layout.driven)])
     assert ax.get_title().startswith("3 arms")

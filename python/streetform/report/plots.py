@@ -39,11 +39,12 @@ def plot_model(model: Model, ax: Axes | None = None) -> Axes:
 
 
 def plot_mesh(mesh: Mesh, ax: Axes | None = None, *, up: str | ArrayLike = "z") -> Axes:
-    """The mesh from above at a slant, with a legend of its class ids."""
+    """The mesh from above at a slant, with a legend of its classes."""
     rotation = validated(Settings, voxel_size=1, up=up).grid_from_world()
     colors = np.where(mesh.observed[:, None], mesh.class_colors, paler(mesh.class_colors))
     ids, first = np.unique(mesh.labels, return_index=True)
-    key = zip(map(str, ids), mesh.class_colors[first], strict=True)
+    names = [mesh.class_names.get(id_, str(id_)) for id_ in ids.tolist()]
+    key = zip(names, mesh.class_colors[first], strict=True)
     return _surface(ax, mesh.vertices @ rotation.T, mesh.faces, colors[mesh.faces[:, 0]], key)
 
 
