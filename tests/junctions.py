@@ -1,5 +1,6 @@
 """Junctions with exact traffic, and the core's moves as the public sampler's."""
 
+import json
 import math
 
 import numpy as np
@@ -100,3 +101,19 @@ def moves(*, jacobian=True, selection=True):
         for i, (move, reverse) in enumerate(table)
         if i <= reverse
     }
+
+
+TEE, TEE_TURNS = layout([0, 90, 180]), [(0, 2), (1, 0), (2, 1)]
+
+
+def write_case(folder, true_headings):
+    """Tracks through a T junction, and a truth that need not be theirs."""
+    folder.mkdir(parents=True)
+    rows = [
+        (id_, t, *point)
+        for id_, turn in enumerate(TEE_TURNS)
+        for t, point in enumerate(drive(TEE, *turn))
+    ]
+    np.savetxt(folder / "tracks.csv", rows, "%g", ",", header="track_id,t,x,y", comments="")
+    arms = [{"heading_deg": heading, "width": 8} for heading in true_headings]
+    (folder / "truth.json").write_text(json.dumps({"center": [0, 0], "arms": arms}))

@@ -65,7 +65,7 @@ def test_a_guess_is_called_one():
 
 
 def test_the_kitchens_table_is_level(shared_data):
-    open3d = pytest.importorskip("open3d")
+    open3d = pytest.importorskip("open3d", exc_type=ImportError)
     source = sf.read_frames(shared_data / "7scenes")
     frame = source.loaders[0]()
     points = frame.rays(source.classes).points[::20]

@@ -3,15 +3,11 @@ import os
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 from PIL import Image
 
 import streetform as sf
-from junctions import drive, layout
-
-TRUTH = layout([0, 90, 180])
-TURNS = [(0, 2), (1, 0), (2, 1)]
+from junctions import TEE_TURNS, write_case
 
 
 def streetform(*arguments, **variables):
@@ -19,18 +15,6 @@ def streetform(*arguments, **variables):
     return subprocess.run(
         command, capture_output=True, text=True, check=False, env=os.environ | variables
     )
-
-
-def write_case(folder, true_headings):
-    folder.mkdir(parents=True)
-    rows = [
-        (id_, t, *point)
-        for id_, turn in enumerate(TURNS)
-        for t, point in enumerate(drive(TRUTH, *turn))
-    ]
-    np.savetxt(folder / "tracks.csv", rows, "%g", ",", header="track_id,t,x,y", comments="")
-    arms = [{"heading_deg": heading, "width": 8} for heading in true_headings]
-    (folder / "truth.json").write_text(json.dumps({"center": [0, 0], "arms": arms}))
 
 
 @pytest.fixture
@@ -49,7 +33,7 @@ def test_layouts_pictures_and_a_gallery(cases, tmp_path):
     assert text == (out / "wrong" / "layout.json").read_text()  # the truth had no say
     found = json.loads(text)
     arms = [round(arm["heading_deg"] / 90) % 4 for arm in found["arms"]]
-    assert sorted((arms[a], arms[b]) for a, b in found["driven"]) == TURNS
+    assert sorted((arms[a], arms[b]) for a, b in found["driven"]) == TEE_TURNS
     assert found["center"] == pytest.approx([0, 0], abs=1.5)
     assert found["arm_count_probability"]["3"] > 0.9
     assert "<b>" not in (out / "<b>right" / "report.html").read_text()

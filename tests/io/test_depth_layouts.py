@@ -224,7 +224,7 @@ def test_transforms_distortion_and_masks(tmp_path):
 
 def test_tum_images_give_the_points_that_open3d_finds(tmp_path):
     """Open3D writes the depth image, and back-projects it by its own reading of the format."""
-    o3d = pytest.importorskip("open3d", reason="Open3D is only used as a second opinion")
+    o3d = pytest.importorskip("open3d", exc_type=ImportError)
     write_tum(tmp_path)
     save(tmp_path / "camera-intrinsics.txt", K)
     load = read_frames(tmp_path, max_gap=1).loaders[0]

@@ -110,7 +110,7 @@ def test_many_blocks_give_the_same_bytes_and_chunks_are_let_go(tmp_path, suffix)
 
 @pytest.mark.parametrize("suffix", ["ply", "glb", "obj"])
 def test_open3d_reads_a_closed_coloured_ball(tmp_path, suffix):
-    o3d = pytest.importorskip("open3d", reason="Open3D is not installed")
+    o3d = pytest.importorskip("open3d", exc_type=ImportError)
     mesh, path = ball(centre=0, crs=pyproj.CRS(32632).to_wkt(pretty=True)), tmp_path / f"a.{suffix}"
     mesh.save(path)
     loaded = o3d.io.read_triangle_mesh(str(path))
