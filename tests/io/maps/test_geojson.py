@@ -84,7 +84,7 @@ def test_a_name_stays_text_in_every_format(saved, tmp_path):
         (junction([0, 180], [7, np.nan]), "positive width"),
         (junction(*LAYOUTS["road"], crs="EPSG:4326"), "not a map projection in metres"),
         (junction(*LAYOUTS["road"], crs="EPSG:2263"), "not a map projection in metres"),
-        (junction(*LAYOUTS["road"], crs="Mars"), "not known"),
+        (junction(*LAYOUTS["road"], crs="Mars"), "'Mars' is unknown"),
         (junction(*LAYOUTS["road"], center=(9e8, 0), crs=CRS), "outside"),
     ],
 )

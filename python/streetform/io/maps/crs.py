@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
-from streetform.extras import require
+from streetform.io.crs import parse_crs
 
 Points = NDArray[np.complex128]
 
@@ -19,21 +19,20 @@ class Projection:
     """A coordinate reference system whose x and y are metres on a map."""
 
     def __init__(self, crs: str) -> None:
-        require("pyproj", "geo", "a coordinate reference system")
-        from pyproj import CRS, Transformer
+        self._crs = parse_crs(crs).to_2d()
+        if not self._crs.is_projected or self._crs.axis_info[0].unit_conversion_factor != 1:
+            raise InputError(
+                f"the CRS {crs!r:.60} is not a map projection in metres; give --crs the one "
+                "that x and y are in, such as EPSG:32632. Longitude and latitude need none"
+            )
+        from pyproj import Transformer
         from pyproj.exceptions import ProjError
 
         try:
-            self._crs = CRS(crs).to_2d()
-            if not self._crs.is_projected or self._crs.axis_info[0].unit_conversion_factor != 1:
-                raise InputError(
-                    f"the CRS {crs!r:.60} is not a map projection in metres; give --crs the one "
-                    "that x and y are in, such as EPSG:32632. Longitude and latitude need none"
-                )
             self._transformer = Transformer.from_crs("EPSG:4326", self._crs, always_xy=True)
         except ProjError as error:
             raise InputError(
-                f"the CRS {crs!r:.60} is not known; --crs takes one such as EPSG:32632"
+                f"the CRS {crs!r:.60} cannot be turned into longitude and latitude on WGS 84"
             ) from error
 
     def to_metres(self, degrees: Points) -> Points:

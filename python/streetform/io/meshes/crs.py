@@ -6,7 +6,7 @@ import textwrap
 from typing import TYPE_CHECKING
 
 from streetform.errors import InputError
-from streetform.extras import require
+from streetform.io.crs import parse_crs
 
 if TYPE_CHECKING:
     from pyproj import CRS
@@ -16,14 +16,7 @@ _LONGEST_LINE = 200  # Common PLY readers fail on a comment of over 1,024 bytes.
 
 def metric_crs(text: str) -> CRS:
     """Raises unless pyproj knows the system and its axes are in metres."""
-    require("pyproj", "geo", "a CRS")
-    import pyproj
-
-    name = textwrap.shorten(text, 60)
-    try:
-        crs = pyproj.CRS(text)
-    except pyproj.exceptions.CRSError as error:
-        raise InputError(f"the CRS {name!r} is unknown; give one such as EPSG:32632") from error
+    crs, name = parse_crs(text), textwrap.shorten(text, 60)
     if crs.is_geographic:
         raise InputError(
             f"the CRS {name!r} is in degrees, but a model is in metres; "
