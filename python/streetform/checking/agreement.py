@@ -100,7 +100,10 @@ def _objection(
     )
     clear = wins & (scores.on > np.maximum(_CLEAR, 1.05 * given.on))
     # Vehicles that fill the view can win a pair or two, but then others conflict.
-    if clear.sum() < 2 or scores.conflict[scores.overlap].max() > 1.5 * _FAIR:
+    worst = scores.conflict[scores.overlap].max()
+    # The only pair is enough if it fits all but perfectly, and hardly at all as it is given.
+    lone = len(clear) == 1 and clear[0] and worst < _GOOD and scores.on[0] > 2 * given.on[0]
+    if not lone and (clear.sum() < 2 or worst > 1.5 * _FAIR):
         text = f"some frames agree {gain}"
         return Finding(best.topic, text, f"if the model looks wrong, {fix}", "note")
     return Finding(best.topic, f"the frames agree clearly {gain}", fix, "problem")

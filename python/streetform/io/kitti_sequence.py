@@ -1,6 +1,7 @@
 """The poses, times and calibration of a sequence in the layout of KITTI odometry."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -34,8 +35,14 @@ class KittiSequence:
         self._trajectory, self._convention = read_poses(
             pose_file, options.pose_convention, lidar_frame=False
         )
+        self._notes: tuple[str, ...] = ()
         self._own_world = bool(self._convention.lidar_frame or options.extrinsics)
         self._has_tr = "calib.txt" in self.entries and has_entry(self._calibration, "Tr")
+        uncalibrated = "calib.txt" not in self.entries and "velodyne" in self.entries
+        unstated = not self._own_world and "camera-frame" not in (options.pose_convention or "")
+        if uncalibrated and unstated and not _moves_as_a_camera(self._trajectory.poses):
+            self._own_world, self._convention = True, replace(self._convention, lidar_frame=True)
+            self._notes = ("there is no calib.txt, so the poses are taken to be the LiDAR's own",)
         if not self._has_tr and not self._own_world and "velodyne" in self.entries:
             raise InputError(
                 f"{self._calibration}: is missing, or lacks the LiDAR's transform 'Tr:'; "
@@ -50,7 +57,6 @@ class KittiSequence:
         times = self.entries.get("times.txt")
         self._times = None if times is None else as_seconds(read_table(times, columns=1).ravel())
         self._poses: dict[int, NDArray[np.float64]] = {}
-        self._notes: tuple[str, ...] = ()
 
     def files(self, subfolder: str, suffixes: tuple[str, ...], what: str) -> dict[int, Path]:
         """A subfolder's files by their rows in the poses, in order."""
@@ -113,7 +119,7 @@ class KittiSequence:
             timed = self._times is not None and last < len(self._times)
             times = np.asarray(self._times)[numbers] if timed else None
             pairing = pair(trajectory, len(files), numbers, times, self._max_gap)
-            poses, self._notes = pairing.poses, pairing.notes
+            poses, self._notes = pairing.poses, tuple(dict.fromkeys(self._notes + pairing.notes))
         elif last < len(trajectory):
             poses = trajectory.poses[numbers]
         else:
@@ -122,6 +128,13 @@ class KittiSequence:
                 f"run up to {files[last].name}, which needs {last + 1}"
             )
         self._poses.update(zip(numbers, poses, strict=True))
+
+
+def _moves_as_a_camera(poses: NDArray[np.float64]) -> bool:
+    """Along its own z, which for a LiDAR is up."""
+    poses = poses[(np.abs(poses) < 1e12).all(axis=(1, 2))]
+    steps = np.einsum("nij,ni->nj", poses[:-1, :3, :3], np.diff(poses[:, :3, 3], axis=0))
+    return bool(np.abs(steps).sum(axis=0).argmax() == 2)
 
 
 def _other_pose_file(folder: Path) -> Path:

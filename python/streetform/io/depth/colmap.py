@@ -4,6 +4,7 @@ import re
 from copy import copy
 from itertools import product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from streetform.errors import InputError
@@ -15,6 +16,8 @@ from streetform.io.depth.files import DepthFiles, depth_source
 from streetform.io.depth.pairing import LABEL_FOLDERS, first_of, listed_file
 from streetform.io.options import ReadOptions
 from streetform.io.source import FrameSource, list_folder
+from streetform.io.tables import parse_number
+from streetform.text import read_text
 from streetform.validation import as_pose
 
 _WORKSPACES = (".", "dense", "dense/0")
@@ -78,18 +81,42 @@ def _read_views(workspace: Path) -> list[tuple[str, Any, Any]]:
         for part in filter(Path.is_file, (folder / f"{stem}.bin" for stem in RECORD_ENDS)):
             check_length(part)
     try:
-        model = pycolmap.Reconstruction(folder)
+        with TemporaryDirectory() as plain:
+            if suffix == ".txt":
+                _copy_without_points(folder, Path(plain))
+            model = pycolmap.Reconstruction(plain if suffix == ".txt" else folder)
         images = [model.images[id_] for id_ in model.reg_image_ids()]
         views = [(i.name, i.cam_from_world().matrix(), copy(i.camera)) for i in images]
+    except InputError:
+        raise
     except (ValueError, LookupError, RuntimeError, MemoryError) as error:
         cause = str(error).strip().partition("\n")[0][:200]
         raise InputError(f"{folder}: is a damaged COLMAP model ({cause})") from error
     return sorted(views, key=lambda view: _natural(view[0]))
 
 
+def _copy_without_points(folder: Path, target: Path) -> None:
+    """Models that are written by hand often lack the empty lines and the file for the points."""
+    for name in ("cameras.txt", "rigs.txt", "frames.txt"):
+        if (folder / name).is_file():
+            (target / name).write_text(read_text(folder / name), encoding="utf-8")
+    rows: list[str] = []
+    after_pose = False
+    for line in read_text(folder / "images.txt").splitlines():
+        words = line.split(maxsplit=11)
+        if words and not words[0].startswith("#"):
+            # A pose has ten words, and its points follow in threes.
+            numeric = len(words) != 10 and None not in map(parse_number, words[:11])
+            if after_pose := not (after_pose and numeric):
+                rows.append(f"{line}\n\n")
+    (target / "images.txt").write_text("".join(rows), encoding="utf-8")
+    (target / "points3D.txt").touch()
+
+
 def _find_model(workspace: Path) -> tuple[Path, str]:
     for name, suffix in product(_MODELS, (".bin", ".txt")):
-        if all((workspace / name / f"{part}{suffix}").is_file() for part in _PARTS):
+        parts = _PARTS[:2] if suffix == ".txt" else _PARTS
+        if all((workspace / name / f"{part}{suffix}").is_file() for part in parts):
             return workspace / name, suffix
     raise InputError(
         f"{workspace}: has no model; sparse/ must hold cameras, images and points3D (.bin or .txt)"

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from streetform.errors import InputError
 from streetform.io.conventions import Convention
+from streetform.io.scans.pairing import rows_of
 from streetform.io.source import IMAGE_SUFFIXES, list_folder
 from streetform.io.trajectory import read_trajectory
 
@@ -16,6 +17,7 @@ DEPTH_SUFFIXES = (".npy", ".tif", ".tiff", ".png", ".pgm", ".exr")
 LABEL_SUFFIXES = (".npy", *IMAGE_SUFFIXES)
 """Of two files with one stem, the earlier suffix is read: scores say more than ids."""
 LABEL_FOLDERS = ("label-filt", "label", "labels", "semantic_class", "semantics")
+INTRINSICS = "camera-intrinsics.txt"
 
 _NUMBERED = re.compile(r"(\D*)(\d{1,20})(\D*)")
 
@@ -27,6 +29,11 @@ def first_of(entries: Mapping[str, Path], *names: str) -> Path | None:
 def beside_or_above(folder: Path, name: str) -> Path | None:
     above = folder.resolve().parent / name
     return list_folder(folder).get(name) or (above if above.exists() else None)
+
+
+def intrinsics_file(folder: Path) -> Path | None:
+    names = (INTRINSICS, "camera_intrinsics.txt", "intrinsics.txt", "intrinsic.txt")
+    return first_of(list_folder(folder), *names) or beside_or_above(folder, INTRINSICS)
 
 
 def by_stem(folder: Path | None, suffixes: Sequence[str]) -> dict[str, Path]:
@@ -108,14 +115,8 @@ def poses_by_row(
     """A row for each frame in turn if the counts agree, or else row N, from 0, for frame N."""
     usual = Convention(opengl=False, scalar_first=False)
     trajectory = read_trajectory(path, usual.named(names))
-    poses = trajectory.poses
-    if len(poses) != len(numbers):
-        if max(numbers) >= len(poses):
-            raise InputError(
-                f"{path}: has {len(poses):,} poses, but there are {len(numbers):,} depth images, "
-                f"numbered up to {max(numbers)}"
-            )
-        poses = poses[list(numbers)]
+    rows = rows_of(str(path), "poses", len(trajectory), len(numbers), numbers, "depth images")
+    poses = trajectory.poses[rows]
     return poses, (Convention(opengl=False) if trajectory.times is None else usual).named(names)
 
 

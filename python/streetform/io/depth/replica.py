@@ -5,13 +5,15 @@ from pathlib import Path
 from pydantic import BaseModel, FiniteFloat
 
 from streetform.errors import InputError
-from streetform.io.depth.camera import Camera, pinhole
+from streetform.frames import same_aspect
+from streetform.io.depth.camera import Camera, pinhole, read_intrinsics
 from streetform.io.depth.files import MILLIMETRES, DepthFiles, depth_source, given_camera
 from streetform.io.depth.json_file import Positive, Side, read_json
 from streetform.io.depth.pairing import (
     beside_or_above,
     by_number,
     first_of,
+    intrinsics_file,
     numbered_depths,
     numbered_labels,
     poses_by_row,
@@ -21,6 +23,7 @@ from streetform.io.options import ReadOptions
 from streetform.io.source import IMAGE_SUFFIXES, FrameSource, list_folder
 
 _NICE_SLAM_UNITS = 6553.5  # per metre
+_NICE_SLAM_SHAPE = (680, 1200)
 
 
 class _Camera(BaseModel):
@@ -56,16 +59,18 @@ def read(folder: Path, options: ReadOptions) -> FrameSource:
         matrix = pinhole(given.fx, given.fy, given.cx, given.cy, f"{path}: the camera")
         camera = camera or Camera(matrix, (round(given.h), round(given.w)))
         units = given.scale or units
-    if camera is None and "traj_w_c.txt" in entries:
-        height, width = read_depth(next(iter(depths.values())), units, 1).shape
+    if camera is None and (path := intrinsics_file(folder)):
+        camera = Camera(read_intrinsics(path))
+    if camera is None:
+        height, width = shape = read_depth(next(iter(depths.values())), units, 1).shape
+        if "traj_w_c.txt" not in entries and not same_aspect(shape, _NICE_SLAM_SHAPE):
+            raise InputError(
+                f"{folder}: has no cam_params.json, nor has its parent; give the depth camera's "
+                "matrix with --intrinsics, in a file with the line 'fx fy cx cy'"
+            )
         matrix = pinhole(width / 2, width / 2, (width - 1) / 2, (height - 1) / 2, "the matrix")
         camera = Camera(matrix, (height, width))
-        notes.append("took Semantic-NeRF's camera, 90 degrees wide; --intrinsics gives another")
-    if camera is None:
-        raise InputError(
-            f"{folder}: has no cam_params.json, nor has its parent; give the depth camera's matrix "
-            "with --intrinsics (for NICE-SLAM's Replica, the line '600 600 599.5 339.5')"
-        )
+        notes.append("took Replica's usual camera, 90 degrees wide; --intrinsics gives another")
     frames = [
         DepthFiles(depth, camera, pose, colors.get(number), labels.get(number), integer_units=units)
         for (number, depth), pose in zip(depths.items(), poses, strict=True)

@@ -7,11 +7,10 @@ from streetform.errors import InputError
 from streetform.io.conventions import Convention
 from streetform.io.depth.camera import Camera, read_intrinsics
 from streetform.io.depth.files import DepthFiles, depth_source, given_camera, read_pose
-from streetform.io.depth.pairing import DEPTH_SUFFIXES, LABEL_SUFFIXES, beside_or_above, by_stem
+from streetform.io.depth.pairing import DEPTH_SUFFIXES, INTRINSICS, LABEL_SUFFIXES, by_stem, intrinsics_file
 from streetform.io.options import ReadOptions
 from streetform.io.source import FrameSource
 
-INTRINSICS = "camera-intrinsics.txt"
 _DEPTH_STEM = re.compile(r"(frame-(\d+))\.depth")
 
 
@@ -38,7 +37,7 @@ def read(folder: Path, options: ReadOptions) -> FrameSource:
 
 
 def _common_camera(folder: Path) -> Camera:
-    if (path := beside_or_above(folder, INTRINSICS)) is None:
+    if (path := intrinsics_file(folder)) is None:
         raise InputError(
             f"{folder}: has no {INTRINSICS}, nor has its parent; write the depth camera's matrix "
             "there as three lines, 'fx 0 cx', '0 fy cy' and '0 0 1' "

@@ -11,8 +11,8 @@ from streetform.errors import InputError
 from streetform.io.conventions import Convention
 from streetform.io.depth.camera import Camera, pinhole, read_intrinsics
 from streetform.io.depth.files import DepthFiles, depth_source, given_camera
-from streetform.io.depth.pairing import LABEL_FOLDERS, beside_or_above, first_of, listed_file
-from streetform.io.depth.seven_scenes import INTRINSICS
+from streetform.io.depth.pairing import LABEL_FOLDERS, first_of, intrinsics_file, listed_file
+from streetform.io.depth.pixels import read_depth
 from streetform.io.options import ReadOptions
 from streetform.io.source import FrameSource, list_folder
 from streetform.io.tables import COMMENT, parse_number
@@ -40,7 +40,6 @@ def read(folder: Path, options: ReadOptions) -> FrameSource:
     trajectory = read_trajectory(pose_file, convention)
     times, depths = _read_list(entries["depth.txt"])
     sensor = re.search(r"freiburg([123])", read_text(entries["depth.txt"]) + folder.resolve().name)
-    camera = given_camera(options) or _camera(folder, sensor[1] if sensor else None)
 
     poses = trajectory.at(times, options.max_gap)
     posed = np.isfinite(poses).all(axis=(1, 2))
@@ -67,6 +66,10 @@ def read(folder: Path, options: ReadOptions) -> FrameSource:
         for reason, dropped in drops.items()
         if dropped.any()
     ]
+    camera = given_camera(options) or _camera(folder, sensor[1] if sensor else None)
+    if camera is None:
+        camera = _default_camera(folder, depths[present.argmax()])
+        notes.append("took the Kinect's usual matrix, 525 525 319.5 239.5; --intrinsics gives another")
     colors = _colors_at(times, entries)
     frames = [
         DepthFiles(
@@ -82,15 +85,19 @@ def read(folder: Path, options: ReadOptions) -> FrameSource:
     )
 
 
-def _camera(folder: Path, sensor: str | None) -> Camera:
-    if path := beside_or_above(folder, INTRINSICS):
+def _camera(folder: Path, sensor: str | None) -> Camera | None:
+    if path := intrinsics_file(folder):
         return Camera(read_intrinsics(path))
-    if sensor is None:
+    return Camera(pinhole(*_FREIBURG[sensor], "the matrix"), _KINECT_SHAPE) if sensor else None
+
+
+def _default_camera(folder: Path, depth: Path) -> Camera:
+    if read_depth(depth, 1, 1).shape != _KINECT_SHAPE:
         raise InputError(
             f"{folder}: is not named as a freiburg1, 2 or 3 sequence; give the depth camera's "
             "matrix with --intrinsics, in a file with the line 'fx fy cx cy'"
         )
-    return Camera(pinhole(*_FREIBURG[sensor], "the matrix"), _KINECT_SHAPE)
+    return Camera(pinhole(525, 525, 319.5, 239.5, "the matrix"), _KINECT_SHAPE)
 
 
 def _colors_at(times: NDArray[np.float64], entries: Mapping[str, Path]) -> list[Path | None]:

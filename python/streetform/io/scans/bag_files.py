@@ -14,6 +14,7 @@ from streetform.errors import InputError
 from streetform.extras import require
 from streetform.io.scans.cloud import Cloud, reading
 from streetform.io.scans.point_cloud2 import decode_cloud
+from streetform.io.source import list_folder
 
 CLOUD_TYPE = "sensor_msgs/msg/PointCloud2"
 _SUFFIXES = (".bag", ".mcap", ".db3")
@@ -27,6 +28,9 @@ def bag_paths(path: Path, entries: Mapping[str, Path]) -> tuple[Path, ...]:
         return (path,)
     files = tuple(file for file in entries.values() if file.suffix in _SUFFIXES)
     is_ros2 = "metadata.yaml" in entries and any(file.suffix != ".bag" for file in files)
+    inner = [entry for entry in entries.values() if entry.is_dir()]
+    if not files and len(inner) == 1 and (inner[0] / "metadata.yaml").is_file():
+        return bag_paths(inner[0], list_folder(inner[0]))
     return (path,) if is_ros2 else files
 
 

@@ -12,7 +12,10 @@ from streetform.io.source import list_folder
 from streetform.io.trajectory import as_seconds
 
 _FORMATS = {".las": "las", ".laz": "las", ".ply": "ply", ".pcd": "pcd", ".bin": "bin"}
-_SUBFOLDERS = ("scans", "lidar", "velodyne", "clouds", "pointclouds", "points", *_FORMATS)
+SUBFOLDERS = (
+    *("scans", "lidar", "velodyne", "clouds", "pointclouds", "point_clouds", "points", "frames"),
+    *("data", *(suffix[1:] for suffix in _FORMATS)),
+)
 _NUMBER = re.compile(r"(?:^|.*\D)(?<!\d\.)(\d+)(\.\d+)?\D*")
 _SECONDS_AND_NANOSECONDS = re.compile(r"(?<!\d)(\d{10})[_-](\d{9})(?!\d)")
 _FIRST_STAMP = 10**9  # A smaller whole number counts scans.
@@ -28,7 +31,7 @@ def scan_files(path: Path, entries: Mapping[str, Path]) -> list[Path]:
     """The file itself, or those in a subfolder of a usual name, or else those in the folder."""
     if path.is_file():
         return [path] if format_of(path) else []
-    folders = (entries.get(name.lstrip(".")) for name in _SUBFOLDERS)
+    folders = (entries.get(name) for name in SUBFOLDERS)
     for listed in (*(list_folder(f) for f in folders if f and f.is_dir()), entries):
         if files := [file for file in listed.values() if format_of(file)]:
             return files

@@ -14,10 +14,11 @@ from streetform.io.conventions import Convention
 from streetform.io.options import ReadOptions
 from streetform.io.scans import kitti_bin, las, pcd, ply
 from streetform.io.scans.cloud import Cloud
-from streetform.io.scans.files import format_of, in_order, scan_files
+from streetform.io.scans.files import SUBFOLDERS, format_of, in_order, scan_files
 from streetform.io.scans.pairing import pair, rows_of
 from streetform.io.scans.placing import placed_scans
-from streetform.io.scans.points_frame import Sample, settle
+from streetform.io.scans.points_frame import settle
+from streetform.io.scans.samples import Sample
 from streetform.io.scans.pose_files import find_pose_file, read_extrinsics, read_poses
 from streetform.io.source import FrameSource, list_folder
 from streetform.io.tables import read_table
@@ -111,7 +112,8 @@ def _poses(
     moved = is_pcd and not all(
         np.allclose(pcd.read_viewpoint(file), np.eye(4)) for file in (files[0], files[-1])
     )
-    if file := options.poses or find_pose_file(folder, files[0].parent):
+    above = [parent] if folder.resolve().name.lower() in SUBFOLDERS else []
+    if file := options.poses or find_pose_file(folder, files[0].parent, *above):
         notes = [f"the scans' VIEWPOINT was ignored in favour of {file.name}"] if moved else []
         return *read_poses(file, options.pose_convention), notes
     if not moved:

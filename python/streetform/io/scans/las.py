@@ -10,7 +10,7 @@ import numpy as np
 from streetform.errors import InputError
 from streetform.extras import require
 from streetform.io.scans.cloud import LONGEST_SCAN, Cloud, check_count, cloud_of
-from streetform.io.scans.las_file import opened
+from streetform.io.scans.las_file import check_layers, opened
 
 _SCANS_PER_SECOND = 10
 _CHUNK = 500_000  # points
@@ -54,6 +54,7 @@ def las_scans(path: Path) -> list[LasScan]:
         needed = header.offset_to_point_data + count * header.point_format.size
         if not header.are_points_compressed and path.stat().st_size < needed:
             raise InputError(f"is truncated: its {count} points need a file of {needed} bytes")
+        check_layers(path, header)
         times = np.zeros(1)
         if count and "gps_time" in header.point_format.dimension_names:
             ends = (_rows(file, start, min(count, 64)) for start in (0, max(count - 64, 0)))

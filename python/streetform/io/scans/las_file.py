@@ -5,11 +5,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numpy as np
+
 from streetform.errors import InputError
 from streetform.extras import require
 from streetform.io.scans.cloud import reading
 
 _RECORD_HEADER = 54  # bytes
+_POINT_LAYERS = 9
 
 
 @contextmanager
@@ -46,3 +49,23 @@ def _check_counts(stream: BinaryIO, size: int) -> None:
     chunks = number(number(points_start, 8) + 4, 4) if is_compressed else 0
     if max(points_start, records * _RECORD_HEADER, chunks) > size:
         raise InputError("is truncated, damaged or not LAS: its header counts more than it holds")
+
+
+def check_layers(path: Path, header: Any) -> None:
+    """A chunk of LAZ 1.4 starts with the sizes of its layers, which lazrs allocates unchecked."""
+    layout = header.point_format
+    if not (header.are_points_compressed and layout.id >= 6 and header.point_count):
+        return
+    import lazrs
+
+    record = lazrs.LazVlr(header.vlrs.get("LasZipVlr")[0].record_data)
+    optional = {"red", "nir", "wavepacket_index"} & set(layout.standard_dimension_names)
+    layers = _POINT_LAYERS + len(optional) + layout.num_extra_bytes
+    with path.open("rb") as stream:
+        stream.seek(header.offset_to_point_data)
+        start = header.offset_to_point_data + 8
+        for points, size in lazrs.read_chunk_table(stream, record):
+            stream.seek(start + layout.size + 4)  # Past the first point and the count.
+            if points and np.frombuffer(stream.read(4 * layers), "<u4").sum() > size:
+                raise InputError("is damaged: a chunk counts more bytes than it holds")
+            start += size

@@ -1,6 +1,6 @@
 """Gives each scan its pose: by time stamp, by the number in its name, or in order."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -79,7 +79,7 @@ def pair_by_time(trajectory: Trajectory, times: _Floats, max_gap: float) -> Pair
 
 
 def rows_of(
-    name: str, what: str, rows: int, count: int, numbers: Sequence[int] | None
+    name: str, what: str, rows: int, count: int, numbers: Collection[int] | None, frames: str = "scans"
 ) -> list[int]:
     """Each scan's row in a file: in order if the counts agree, and otherwise row N for scan N."""
     if rows == count:
@@ -87,4 +87,4 @@ def rows_of(
     if numbers is not None and max(numbers) < rows:
         return list(numbers)
     last = "" if numbers is None else f", numbered up to {max(numbers)}"
-    raise InputError(f"{name}: has {rows} {what}, but there are {count} scans{last}")
+    raise InputError(f"{name}: has {rows:,} {what}, but there are {count:,} {frames}{last}")

@@ -1,46 +1,36 @@
 """Tells scans in the sensor's frame from scans that the poses were already applied to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
 from streetform.io.options import ReadOptions
-from streetform.io.scans.cloud import Cloud
 from streetform.io.scans.placing import PlacedScan, has_sweep, with_sweeps
+from streetform.io.scans.samples import (
+    Sample,
+    distance,
+    drift,
+    fits_better,
+    hidden_share,
+    misfit,
+    moved,
+    ring_share,
+    sample_scans,
+)
 from streetform.io.trajectory import Trajectory
 
-_POINTS = 20_000  # of each sampled scan
-_STEP = 0.5  # metres between the two scans of a pair
-_LEVER = 5  # metres; makes a distance of a turn
 _NEARBY = 30  # metres
 _CLEARLY_NEARER = 3
-_BETTER = 0.9
-_SAME_PLACE = 0.01  # metres
+_MORE_RINGS = 0.25  # of the points
+_EXACT = 0.002  # metres
 _COARSEST = 0.02  # metres
+_PRINTED_DIGITS = 6  # as C and C++ print a number unless told otherwise
 _FARTHEST = 10_000  # metres, of a scan's median point
 
 _Floats = NDArray[np.float64]
-
-
-@dataclass(frozen=True, eq=False)
-class Sample:
-    scan: PlacedScan
-    cloud: Cloud
-    points: _Floats
-    """Some of the finite ones."""
-
-    def ranges(self, in_world: bool) -> _Floats:
-        with np.errstate(over="ignore"):
-            offsets = self.points - in_world * self.scan.pose[:3, 3]
-            return np.asarray(np.linalg.norm(offsets, axis=1), np.float64)
-
-    def placed(self, in_world: bool) -> _Floats:
-        pose = self.scan.pose
-        return self.points if in_world else self.points @ pose[:3, :3].T + pose[:3, 3]
 
 
 def settle(
@@ -55,9 +45,15 @@ def settle(
 
     `trajectory` is given if it is on the scans' clock.
     """
-    samples = _sample(scans)
-    if _are_in_world(samples, options.points_frame, usually_in_world):
+    samples = sample_scans(scans)
+    in_world = options.points_frame == "world"
+    if samples:
+        in_world = _are_in_world(samples, mount, options.points_frame, usually_in_world)
+        _refuse_rounded(samples)
+    if in_world:
         note = "the points are taken to be in the world's frame; the poses only place the sensor"
+        if options.points_frame is None:
+            note += " (--points-frame)"
         return [replace(scan, in_world=True) for scan in scans], samples, [note]
     if not options.deskew or not any(has_sweep(sample.cloud) for sample in samples):
         return scans, samples, []
@@ -67,72 +63,79 @@ def settle(
     return with_sweeps(scans, trajectory, mount, options.max_gap), samples, [note]
 
 
-def _sample(scans: Sequence[PlacedScan]) -> list[Sample]:
-    """The first scan and the one farthest from it, each with the next that is a step away."""
-    posed = [scan for scan in scans if (np.abs(scan.pose) < 1e12).all()]
-    if not posed:
-        return []
-    places = np.array([scan.pose[:3] for scan in posed]) * (_LEVER, _LEVER, _LEVER, 1)
-    chosen = set()
-    for anchor in (0, int(np.linalg.norm(places - places[0], axis=(1, 2)).argmax())):
-        steps = np.linalg.norm(places - places[anchor], axis=(1, 2))
-        moved = np.flatnonzero(steps >= min(_STEP, steps.max()))
-        chosen |= {anchor, int(moved[np.abs(moved - anchor).argmin()])}
-    samples = []
-    for index in sorted(chosen):
-        cloud = posed[index].read()
-        points = cloud.points[:: len(cloud.points) // _POINTS + 1]
-        if len(points := points[(np.abs(points) < 1e12).all(axis=1)]):
-            samples.append(Sample(posed[index], cloud, points.astype(np.float64)))
-    return samples
-
-
-def _are_in_world(samples: Sequence[Sample], stated: str | None, usually: bool) -> bool:
-    """A sensor is among its points. Near the world's origin both readings are, and overlap decides.
-
-    The reading that is not `usually` right is taken only on the first kind of evidence, as wrong
-    poses spoil the overlap too.
-    """
-    if not samples:
-        return stated == "world"
-    sensor, world = (max(np.median(s.ranges(way)) for s in samples) for way in (False, True))
+def _are_in_world(
+    samples: Sequence[Sample], mount: _Floats, stated: str | None, usually: bool
+) -> bool:
+    """A sensor is among its points. Near the world's origin it is under both readings."""
+    name, written = samples[0].scan.name, [sample.points for sample in samples]
+    poses = np.array([sample.scan.pose for sample in samples])
+    local = moved(written, np.linalg.inv(poses))
+    sensor, world = distance(written), distance(local)
     if stated is not None:
         in_world = stated == "world"
     elif max(sensor, world) > np.clip(_CLEARLY_NEARER * min(sensor, world), _NEARBY, _FARTHEST):
-        in_world = bool(world < sensor)
+        in_world = world < sensor
     else:
-        in_world = usually
-        if _misfit(samples, not usually) + _SAME_PLACE < _BETTER * _misfit(samples, usually):
+        inverted = mount @ np.linalg.inv(poses) @ mount
+        shown = _shown_by_shape(written, local, poses, inverted)
+        in_world = usually if shown is None else shown
+        if shown is not False and _are_inverted(written, local, inverted, shown):
             raise InputError(
-                f"{samples[0].scan.name}: the scans overlap better if their points are in the "
-                f"{'sensor' if usually else 'world'}'s frame; say which by --points-frame world or "
-                "--points-frame sensor, and check --pose-convention"
+                f"{name}: the points seem to be in the world's frame, and the poses inverted; "
+                "change --pose-convention (sensor-from-world), or else give --points-frame"
             )
-    if (distance := world if in_world else sensor) > _FARTHEST:
+    if (far := world if in_world else sensor) > _FARTHEST:
         raise InputError(
-            f"{samples[0].scan.name}: the points are {distance / 1000:,.0f} km from the sensor; "
-            "points and poses must be in metres and in one reference system, or the points in the "
+            f"{name}: the points are {far / 1000:,.0f} km from the sensor; points and poses must "
+            "be in metres and in one reference system (--pose-convention), or the points in the "
             "sensor's frame (--points-frame)"
-        )
-    coarse = max(np.spacing(s.cloud.points.dtype.type(np.median(s.ranges(False)))) for s in samples)
-    if coarse > _COARSEST:
-        raise InputError(
-            f"{samples[0].scan.name}: its coordinates are rounded to {coarse:.2g} m this far "
-            "from the origin; export float64, LAS, or points in the sensor's frame"
         )
     return in_world
 
 
-def _misfit(samples: Sequence[Sample], in_world: bool) -> float:
-    """How far the worst tenth of each scan's nearer half is from the other of its pair."""
-    from scipy.spatial import KDTree
+def _shown_by_shape(
+    written: Sequence[_Floats], local: Sequence[_Floats], poses: _Floats, inverted: _Floats
+) -> bool | None:
+    """Whether the points are in the world's frame; `local` is how the sensor then saw them."""
+    if abs(gain := ring_share(local) - ring_share(written)) > _MORE_RINGS:
+        return gain > 0
+    as_written = misfit(written)
+    placed = min(misfit(moved(written, way)) for way in (poses, inverted))
+    if fits_better(placed, as_written):
+        return False
+    if fits_better(as_written, placed):
+        # Wrong poses spoil the overlap too, but the points then keep to the sensor.
+        return as_written < _EXACT or not fits_better(2 * drift(written), drift(local))
+    if fits_better(2 * drift(local), drift(written)):
+        return True
+    hidden = hidden_share(local), hidden_share(written)
+    return hidden[0] < hidden[1] if fits_better(min(hidden), max(hidden)) else None
 
-    misfits = [0.0]
-    for before, after in list(pairwise(samples))[:: 2 if len(samples) == 4 else 1]:
-        points = after.placed(in_world)
-        between = (before.scan.pose[:3, 3] + after.scan.pose[:3, 3]) / 2
-        ranges = np.linalg.norm(points - between, axis=1)
-        near = points[ranges <= np.median(ranges)]
-        distances = KDTree(before.placed(in_world)).query(near[:: len(near) // 2000 + 1])[0]
-        misfits.append(float(np.mean(distances[distances >= np.quantile(distances, 0.9)])))
-    return sum(misfits)
+
+def _are_inverted(
+    written: Sequence[_Floats], local: Sequence[_Floats], inverted: _Floats, shown: bool | None
+) -> bool:
+    """Whether points in the world's frame look more like scans from the inverse poses."""
+    other = moved(written, np.linalg.inv(inverted))
+    if ring_share(other) > max(ring_share(local), ring_share(written)) + _MORE_RINGS:
+        return True
+    return bool(shown) and fits_better(2 * drift(other), min(drift(local), drift(written)))
+
+
+def _refuse_rounded(samples: Sequence[Sample]) -> None:
+    """Far from the origin, float32 and text with few digits lose the scene's detail."""
+    for sample in samples:
+        size = distance([sample.points])
+        step = float(np.spacing(sample.cloud.points.dtype.type(size)))
+        if size > _FARTHEST:
+            digits = np.floor(np.log10(np.abs(sample.points).clip(1))) + 1
+            steps = 10 ** (digits - _PRINTED_DIGITS)
+            counts = (sample.points / steps)[steps > _COARSEST]
+            whole = np.allclose(counts, np.rint(counts), rtol=0, atol=1e-6)
+            if whole and len(np.unique(sample.points, axis=0)) < len(steps):
+                step = max(step, steps.max())
+        if step > _COARSEST:
+            raise InputError(
+                f"{sample.scan.name}: its coordinates are rounded to {step:.2g} m this far from "
+                "the origin; export binary float64, LAS, or points in the sensor's frame"
+            )

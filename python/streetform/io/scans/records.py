@@ -37,6 +37,20 @@ def bytes_left(file: BinaryIO) -> int:
     return os.fstat(file.fileno()).st_size - file.tell()
 
 
+def _ends_inside_a_number(file: BinaryIO) -> bool:
+    """A last line without its end is whole, unless it lacks decimals that all others have."""
+    start = file.tell()
+    file.seek(max(bytes_left(file) - _LONGEST_HEADER, 0), os.SEEK_CUR)
+    tail = file.read()
+    file.seek(start)
+    if not tail or tail[-1:].isspace():
+        return False
+    ends = [words[-1] for line in tail.splitlines()[1:] if (words := line.split())]
+    digits = [len(end.partition(b".")[2]) for end in ends if end[-1:] not in b"nNfF"]
+    usual = set(digits[:-1])
+    return len(digits) > 2 and len(usual) == 1 and digits[-1] < min(usual)
+
+
 @dataclass(frozen=True)
 class Records:
     """`count` points, with a name, a NumPy type and a number of values for each field."""
@@ -73,6 +87,8 @@ class Records:
         dtype = self.dtype("f8")
         if bytes_left(file) < self.count * dtype.itemsize // 4 - 1:
             raise InputError(f"is truncated: it is too short for {self.count} points")
+        if _ends_inside_a_number(file):
+            raise InputError("is truncated: it ends inside its last number")
         try:
             with TextIOWrapper(file, "latin-1") as text, warnings.catch_warnings(action="ignore"):
                 rows = np.loadtxt(text, dtype, max_rows=self.count, ndmin=1)
