@@ -98,11 +98,13 @@ def _objection(
         f"better with other {best.topic}: {scores.on[wins].mean():.0%} of their points meet, "
         f"not {given.on[wins].mean():.0%}"
     )
-    clear = wins & (scores.on > np.maximum(_CLEAR, 1.05 * given.on))
+    least = np.where(given.overlap & (given.conflict > 2 * _POOR), _OVERLAP, _CLEAR)
+    clear = wins & (scores.on > np.maximum(least, 1.05 * given.on))
     # Vehicles that fill the view can win a pair or two, but then others conflict.
     worst = scores.conflict[scores.overlap].max()
-    # The only pair is enough if it fits all but perfectly, and hardly at all as it is given.
-    lone = len(clear) == 1 and clear[0] and worst < _GOOD and scores.on[0] > 2 * given.on[0]
+    # The only pair is enough if it fits all but perfectly, and badly as it is given.
+    apart = (given.conflict > 2 * _FAIR) | (scores.on > 2 * given.on)
+    lone = len(clear) == 1 and (clear & apart).all() and worst < 2 * _GOOD
     if not lone and (clear.sum() < 2 or worst > 1.5 * _FAIR):
         text = f"some frames agree {gain}"
         return Finding(best.topic, text, f"if the model looks wrong, {fix}", "note")

@@ -15,6 +15,7 @@ _POINTS = 16_000
 _PROBES = 1000
 _CAMERA_CELLS = 2500
 _SCAN_CELLS = (90, 180)  # of two degrees
+_FILLED = 2.8  # of four neighbouring cells
 _TOLERANCE = 0.02  # of the range
 
 
@@ -46,6 +47,8 @@ class View:
         )
 
         self._cell = self._cells(self.points)
+        if not self.is_camera:
+            self._widen_cells()
         # The last entry stands for all that is out of view.
         near, far = np.full((2, np.prod(self._shape) + 1), np.nan, np.float32)
         np.fmin.at(near, self._cell, self.ranges)
@@ -84,6 +87,15 @@ class View:
         found = np.isfinite(normals[..., 0])
         inner = labels[:size].reshape(self._shape)[1:-1, 1:-1]
         return normals[found] @ self.pose[:3, :3].T, inner[found]
+
+    def _widen_cells(self) -> None:
+        """Doubles the cells' sides if the scan is so sparse that it leaves holes between them."""
+        rows, columns = self._shape
+        row, column = np.divmod(self._cell, columns)
+        wide = np.count_nonzero(np.bincount(row // 2 * columns + column // 2))
+        if np.count_nonzero(np.bincount(self._cell)) < _FILLED * wide:
+            self._shape = rows // 2, columns // 2
+            self._cell = self._cells(self.points)
 
     def _cells(self, points: Floats) -> NDArray[np.intp]:
         x, y, z = points.T

@@ -20,7 +20,7 @@ from streetform.io.scans.samples import (
     ring_share,
     sample_scans,
 )
-from streetform.io.trajectory import Trajectory
+from streetform.io.trajectory import Trajectory, poses_from_quaternions
 
 _NEARBY = 30  # metres
 _CLEARLY_NEARER = 3
@@ -100,7 +100,7 @@ def _shown_by_shape(
     if abs(gain := ring_share(local) - ring_share(written)) > _MORE_RINGS:
         return gain > 0
     as_written = misfit(written)
-    placed = min(misfit(moved(written, way)) for way in (poses, inverted))
+    placed = min(misfit(moved(written, way)) for way in (poses, inverted, _reordered(poses)))
     if fits_better(placed, as_written):
         return False
     if fits_better(as_written, placed):
@@ -110,6 +110,14 @@ def _shown_by_shape(
         return True
     hidden = hidden_share(local), hidden_share(written)
     return hidden[0] < hidden[1] if fits_better(min(hidden), max(hidden)) else None
+
+
+def _reordered(poses: _Floats) -> _Floats:
+    """As if their quaternions had been written with the scalar first."""
+    from scipy.spatial.transform import Rotation
+
+    quaternions = np.roll(Rotation.from_matrix(poses[:, :3, :3]).as_quat(), -1, axis=1)
+    return poses_from_quaternions(poses[:, :3, 3], quaternions, "the poses")
 
 
 def _are_inverted(
