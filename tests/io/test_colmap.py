@@ -64,6 +64,15 @@ def test_distortion_is_undone(tmp_path, lens, params):
     assert off_walls(read_frames(write_workspace(tmp_path, lens, params), scale=UNIT)) < 0.06
 
 
+def test_a_text_model_without_its_points(tmp_path):
+    sparse = write_workspace(tmp_path, text=True) / "sparse"
+    (sparse / "points3D.txt").unlink()
+    lines = (sparse / "images.txt").read_text().splitlines()
+    (sparse / "images.txt").write_text("\n".join(filter(str.strip, lines)))
+    source = read_frames(tmp_path, scale=UNIT)
+    assert len(source) == 3 and off_walls(source) < 1e-5
+
+
 def test_a_fisheye_is_refused_by_name(tmp_path):
     write_workspace(tmp_path, "OPENCV_FISHEYE", (100, 104, 66, 46, 0, 0, 0, 0))
     with pytest.raises(InputError, match=r"OPENCV_FISHEYE.*image_undistorter"):

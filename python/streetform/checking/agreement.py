@@ -102,9 +102,10 @@ def _objection(
     clear = wins & (scores.on > np.maximum(least, 1.05 * given.on))
     # Vehicles that fill the view can win a pair or two, but then others conflict.
     worst = scores.conflict[scores.overlap].max()
-    # The only pair is enough if it fits all but perfectly, and badly as it is given.
-    apart = (given.conflict > 2 * _FAIR) | (scores.on > 2 * given.on)
-    lone = len(clear) == 1 and (clear & apart).all() and worst < 2 * _GOOD
+    # The only pair is enough if it fits well, and many times worse as it is given.
+    torn = given.conflict > max(1.5 * _FAIR, 8 * worst)
+    apart = (scores.on > 2 * given.on) & (worst < 2 * _GOOD)
+    lone = len(clear) == 1 and (clear & (torn | apart)).all()
     if not lone and (clear.sum() < 2 or worst > 1.5 * _FAIR):
         text = f"some frames agree {gain}"
         return Finding(best.topic, text, f"if the model looks wrong, {fix}", "note")
@@ -116,7 +117,10 @@ def _verdict(given: _Scores) -> Finding:
         return Finding("poses", "the sampled frames do not overlap, so their poses are untested")
     text = f"overlapping frames agree on {1 - np.median(conflict):.0%} of the points that both see"
     if conflict.min() > _POOR:
-        fix = "unless much moves, look at the calibration and at which pose goes with which frame"
+        fix = (
+            "unless much moves, look at the calibration (--extrinsics; for cameras, --intrinsics "
+            "and --ray-depth) and at which pose goes with which frame"
+        )
         return Finding("poses", text, fix, "note")
     return Finding("poses", text)
 

@@ -81,8 +81,15 @@ class Trajectory:
 
 
 def read_trajectory(path: Path, convention: Convention) -> Trajectory:
-    """Rows of 12 or 16 numbers (KITTI), or of a stamp, a position and a quaternion (TUM)."""
-    table = read_table(path, 12, 16, 8)
+    """Rows of 12 or 16 numbers (KITTI), of t x y z qx qy qz qw (TUM), or 4x4 matrices."""
+    table = read_table(path, 12, 16, 8, 4)
+    if table.shape[1] == 4:
+        if len(table) % 4 or (np.abs(table[3::4] - (0, 0, 0, 1)) > 1e-6).all(axis=0).any():
+            raise InputError(
+                f"{path}: has rows of 4 numbers that are not 4x4 matrices, one below the other; "
+                "a pose on one row has 12, 16 or 8"
+            )
+        table = table.reshape(-1, 16)
     if table.shape[1] != 8:
         poses = rigid_poses(table.reshape(len(table), -1, 4), str(path))
         return Trajectory(convention.poses(poses), None, str(path))

@@ -165,15 +165,34 @@ def test_a_chain_of_tf_and_a_choice_of_topics(tmp_path):
     path = bag.tf("base", "imu", [MOUNT]).tf("base", "lidar", [MOUNT @ MOUNT]).write(tmp_path)
     with pytest.raises(InputError, match="/points, /rear; pick one by --topic"):
         read_frames(path)
-    with pytest.raises(InputError, match="/odom, /tf; pick one by --pose-topic"):
-        read_frames(path, topic="rear")
+    source = read_frames(path, topic="rear")
+    assert error_of(source, UTM) < 2e-3 and "from /tf, not /odom" in source.notes[0]
     assert error_of(read_frames(path, topic="rear", pose_topic="/tf"), UTM) < 2e-3
     assert error_of(read_frames(path, topic="rear", pose_topic="/odom")) < 2e-3
 
 
-@pytest.mark.parametrize("child", ["", "elsewhere"])
-def test_an_unknown_mount_is_asked_for(tmp_path, child):
-    path = Bag().clouds().poses(child=child).tf("base", "lidar", [MOUNT]).write(tmp_path)
+@pytest.mark.parametrize("mount", [MOUNT, None])
+def test_the_overlap_shows_whose_poses_a_pose_stamped_holds(tmp_path, mount):
+    bag = Bag().clouds(mount=mount).poses(child="").tf("base", "lidar", [MOUNT])
+    assert error_of(read_frames(bag.write(tmp_path))) < 2e-3
+
+
+def test_twin_pose_topics_need_no_choice_but_rivals_do(tmp_path):
+    bag = Bag().clouds().poses().poses("/pose", child="").tf("base", "lidar", [MOUNT])
+    assert error_of(read_frames(bag.write(tmp_path).parent)) < 2e-3
+    bag.messages[-2][2].pose.position.x += 1
+    (tmp_path / "rivals").mkdir()
+    with pytest.raises(InputError, match="/odom, /pose; pick one by --pose-topic"):
+        read_frames(bag.write(tmp_path / "rivals"))
+
+
+def test_a_lidar_that_no_tf_mounts_is_at_the_posed_frame(tmp_path):
+    source = read_frames(Bag().clouds(mount=None).poses().write(tmp_path))
+    assert error_of(source) < 2e-3 and "--extrinsics" in source.notes[0]
+
+
+def test_an_unknown_mount_is_asked_for(tmp_path):
+    path = Bag().clouds().poses(child="elsewhere").tf("base", "lidar", [MOUNT]).write(tmp_path)
     with pytest.raises(InputError, match="--extrinsics"):
         read_frames(path)
     np.savetxt(tmp_path / "mount.txt", MOUNT)
@@ -186,6 +205,7 @@ def test_poses_from_a_file(tmp_path):
         read_frames(path)
     write_poses(tmp_path / "poses.txt", pose_at(STAMPS), EPOCH + STAMPS)
     assert error_of(read_frames(path, poses=tmp_path / "poses.txt")) < 2e-3
+    assert error_of(read_frames(path)) < 2e-3
     write_poses(tmp_path / "poses.txt", pose_at(TIMES))
     source = read_frames(path, poses=tmp_path / "poses.txt")
     np.testing.assert_allclose(source.poses, pose_at(TIMES))

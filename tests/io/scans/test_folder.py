@@ -201,10 +201,7 @@ def test_a_short_drive_near_the_origin_is_never_transformed_twice(tmp_path, worl
         rows = records(in_world(scan) if world else scan.points)
         (tmp_path / f"{index}.pcd").write_bytes(pcd_bytes(rows))
     write_poses(tmp_path / "poses.txt", np.array([scan.pose for scan in scans]))
-    if world:
-        with pytest.raises(InputError, match="--points-frame world"):
-            read_frames(tmp_path)
-    *_, last = read_frames(tmp_path, points_frame="world" if world else None)
+    *_, last = read_frames(tmp_path)
     np.testing.assert_allclose(last.points, scans[-1].points, atol=1e-4)
 
 

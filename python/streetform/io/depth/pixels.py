@@ -53,7 +53,7 @@ def read_evidence(path: Path, classes: ClassSet | None) -> tuple[str, NDArray[An
     if path.suffix.lower() != ".npy":
         return "labels", read_frame_labels(path, classes)
     values = np.array(_map_array(path, MOST_SCORES))
-    if values.ndim == 2 and values.size and values.dtype.kind != "f":
+    if values.ndim == 2 and values.size and (values.dtype.kind != "f" or _are_whole(values)):
         return "labels", values.astype(np.int64)
     if values.ndim != 3 or values.size == 0 or values.dtype.kind != "f":
         raise InputError(
@@ -74,6 +74,10 @@ def read_mask(path: Path) -> NDArray[np.bool_]:
     """(H, W): where the image is not black. A JPEG's ringing counts as black."""
     with open_image(path, MOST_PIXELS) as image:
         return np.asarray(image.convert("L")) > (127 if image.format == "JPEG" else 0)
+
+
+def _are_whole(values: NDArray[Any]) -> bool:
+    return bool((np.abs(values) < 2.0**15).all() and (values == np.rint(values)).all())
 
 
 def _map_array(path: Path, most: int) -> NDArray[Any]:

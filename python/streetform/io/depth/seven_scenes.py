@@ -7,7 +7,13 @@ from streetform.errors import InputError
 from streetform.io.conventions import Convention
 from streetform.io.depth.camera import Camera, read_intrinsics
 from streetform.io.depth.files import DepthFiles, depth_source, given_camera, read_pose
-from streetform.io.depth.pairing import DEPTH_SUFFIXES, INTRINSICS, LABEL_SUFFIXES, by_stem, intrinsics_file
+from streetform.io.depth.pairing import (
+    DEPTH_SUFFIXES,
+    INTRINSICS,
+    LABEL_SUFFIXES,
+    by_stem,
+    intrinsics_file,
+)
 from streetform.io.options import ReadOptions
 from streetform.io.source import FrameSource
 

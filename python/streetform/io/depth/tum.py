@@ -69,7 +69,9 @@ def read(folder: Path, options: ReadOptions) -> FrameSource:
     camera = given_camera(options) or _camera(folder, sensor[1] if sensor else None)
     if camera is None:
         camera = _default_camera(folder, depths[present.argmax()])
-        notes.append("took the Kinect's usual matrix, 525 525 319.5 239.5; --intrinsics gives another")
+        notes.append(
+            "took the Kinect's usual matrix, 525 525 319.5 239.5; --intrinsics gives another"
+        )
     colors = _colors_at(times, entries)
     frames = [
         DepthFiles(

@@ -38,7 +38,9 @@ def read_bag(path: Path, options: ReadOptions) -> FrameSource:
                 f"{index.frame!r}; give a KITTI or TUM file by --poses"
             )
         trajectory, convention = read_poses(file, options.pose_convention)
-        found = BagPoses(trajectory, mount, None, () if options.poses else (f"the poses are from {file}",))
+        found = BagPoses(
+            trajectory, mount, None, () if options.poses else (f"the poses are from {file}",)
+        )
         pairing = pair(trajectory, len(times), None, times, options.max_gap)
     elif options.pose_convention:
         raise InputError(f"{path}: --pose-convention applies only to --poses; ROS fixes its own")

@@ -13,6 +13,7 @@ from typing import Any
 from streetform.errors import InputError
 from streetform.extras import require
 from streetform.io.scans.cloud import Cloud, reading
+from streetform.io.scans.files import scan_files
 from streetform.io.scans.point_cloud2 import decode_cloud
 from streetform.io.source import list_folder
 
@@ -28,8 +29,8 @@ def bag_paths(path: Path, entries: Mapping[str, Path]) -> tuple[Path, ...]:
         return (path,)
     files = tuple(file for file in entries.values() if file.suffix in _SUFFIXES)
     is_ros2 = "metadata.yaml" in entries and any(file.suffix != ".bag" for file in files)
-    inner = [entry for entry in entries.values() if entry.is_dir()]
-    if not files and len(inner) == 1 and (inner[0] / "metadata.yaml").is_file():
+    inner = [entry for entry in entries.values() if os.access(entry / "metadata.yaml", os.R_OK)]
+    if not files and len(inner) == 1 and not scan_files(path, entries):
         return bag_paths(inner[0], list_folder(inner[0]))
     return (path,) if is_ros2 else files
 

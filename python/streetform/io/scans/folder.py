@@ -18,8 +18,8 @@ from streetform.io.scans.files import SUBFOLDERS, format_of, in_order, scan_file
 from streetform.io.scans.pairing import pair, rows_of
 from streetform.io.scans.placing import placed_scans
 from streetform.io.scans.points_frame import settle
-from streetform.io.scans.samples import Sample
 from streetform.io.scans.pose_files import find_pose_file, read_extrinsics, read_poses
+from streetform.io.scans.samples import Sample
 from streetform.io.source import FrameSource, list_folder
 from streetform.io.tables import read_table
 from streetform.io.trajectory import Trajectory, as_seconds

@@ -56,7 +56,7 @@ def check_layers(path: Path, header: Any) -> None:
     layout = header.point_format
     if not (header.are_points_compressed and layout.id >= 6 and header.point_count):
         return
-    import lazrs
+    import lazrs  # type: ignore[import-untyped]
 
     record = lazrs.LazVlr(header.vlrs.get("LasZipVlr")[0].record_data)
     optional = {"red", "nir", "wavepacket_index"} & set(layout.standard_dimension_names)

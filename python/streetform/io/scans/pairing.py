@@ -32,14 +32,14 @@ def pair(
     """`count` scans, with the `numbers` in their names and their `times` where they have them."""
     stamps, name = trajectory.times, trajectory.name
     if stamps is None:
-        return Pairing(
-            trajectory.poses[rows_of(name, "poses", len(trajectory), count, numbers)], times
-        )
+        rows = rows_of(name, "poses", len(trajectory), count, numbers)
+        note = f"{name} has more poses than there are scans, so scan 1 took its second row"
+        return Pairing(trajectory.poses[rows], times, notes=(note,) if rows[0] == 1 else ())
     counted = bool((stamps == np.rint(stamps)).all())  # Such "stamps" are often the scans' numbers.
     if counted and numbers is not None:
-        rows = {int(stamp): row for row, stamp in enumerate(stamps)}
-        if rows.keys() >= set(numbers):
-            return Pairing(trajectory.poses[[rows[number] for number in numbers]], times)
+        row_of = {int(stamp): row for row, stamp in enumerate(stamps)}
+        if row_of.keys() >= set(numbers):
+            return Pairing(trajectory.poses[[row_of[number] for number in numbers]], times)
     if count == len(stamps) and times is None:
         order = np.argsort(stamps, kind="stable")
         return Pairing(trajectory.poses[order], None if counted else stamps[order])
@@ -79,7 +79,12 @@ def pair_by_time(trajectory: Trajectory, times: _Floats, max_gap: float) -> Pair
 
 
 def rows_of(
-    name: str, what: str, rows: int, count: int, numbers: Collection[int] | None, frames: str = "scans"
+    name: str,
+    what: str,
+    rows: int,
+    count: int,
+    numbers: Collection[int] | None,
+    frames: str = "scans",
 ) -> list[int]:
     """Each scan's row in a file: in order if the counts agree, and otherwise row N for scan N."""
     if rows == count:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,7 +53,7 @@ def sample_scans(scans: Sequence[PlacedScan]) -> list[Sample]:
     return samples
 
 
-def moved(clouds: Sequence[_Floats], poses: _Floats) -> list[_Floats]:
+def moved(clouds: Sequence[_Floats], poses: NDArray[np.floating[Any]]) -> list[_Floats]:
     return [
         points @ pose[:3, :3].T + pose[:3, 3] for points, pose in zip(clouds, poses, strict=True)
     ]
