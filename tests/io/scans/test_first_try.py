@@ -91,6 +91,13 @@ def test_real_scans_in_the_unusual_frame(shared_data, tmp_path, sequence, suffix
     np.testing.assert_allclose(sf.read_frames(tmp_path).loaders[3]().points, clouds[3], atol=2e-3)
 
 
+def test_a_sparse_and_noisy_las_drive_in_the_sensors_frame(tmp_path):
+    frames, noise = list(sf.simulate_drive(20, seed=3, beams=8)), np.random.default_rng(0)
+    clouds = [noise.normal(frame.points, 0.03) for frame in frames]
+    write(tmp_path, clouds, np.array([frame.pose for frame in frames]), False, "las")
+    np.testing.assert_allclose(sf.read_frames(tmp_path).loaders[1]().points, clouds[1], atol=2e-3)
+
+
 def write_text(path, points, number):
     header = ply_bytes(records(points, "f8"), "ascii").partition(b"end_header\n")
     rows = "\n".join(" ".join(number % value for value in row) for row in points)

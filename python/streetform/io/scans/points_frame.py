@@ -25,7 +25,7 @@ from streetform.io.trajectory import Trajectory, poses_from_quaternions
 _NEARBY = 30  # metres
 _CLEARLY_NEARER = 3
 _MORE_RINGS = 0.25  # of the points
-_EXACT = 0.002  # metres
+_EXACT, _ROUGH = 0.002, 0.1  # metres
 _COARSEST = 0.02  # metres
 _PRINTED_DIGITS = 6  # as C and C++ print a number unless told otherwise
 _FARTHEST = 10_000  # metres, of a scan's median point
@@ -103,9 +103,12 @@ def _shown_by_shape(
     placed = min(misfit(moved(written, way)) for way in (poses, inverted, _reordered(poses)))
     if fits_better(placed, as_written):
         return False
+    carried = fits_better(2 * drift(written), drift(local))
     if fits_better(as_written, placed):
         # Wrong poses spoil the overlap too, but the points then keep to the sensor.
-        return as_written < _EXACT or not fits_better(2 * drift(written), drift(local))
+        return as_written < _EXACT or not carried
+    if carried and as_written > _ROUGH:  # One patch of the world, scanned again, would fit.
+        return False
     if fits_better(2 * drift(local), drift(written)):
         return True
     hidden = hidden_share(local), hidden_share(written)
