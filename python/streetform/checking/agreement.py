@@ -98,9 +98,15 @@ def _objection(
         f"better with other {best.topic}: {scores.on[wins].mean():.0%} of their points meet, "
         f"not {given.on[wins].mean():.0%}"
     )
-    clear = wins & (scores.on > np.maximum(_CLEAR, 1.05 * given.on))
+    least = np.where(given.overlap & (given.conflict > 2 * _POOR), _OVERLAP, _CLEAR)
+    clear = wins & (scores.on > np.maximum(least, 1.05 * given.on))
     # Vehicles that fill the view can win a pair or two, but then others conflict.
-    if clear.sum() < 2 or scores.conflict[scores.overlap].max() > 1.5 * _FAIR:
+    worst = scores.conflict[scores.overlap].max()
+    # The only pair is enough if it fits well, and many times worse as it is given.
+    torn = given.conflict > max(1.5 * _FAIR, 8 * worst)
+    apart = (scores.on > 2 * given.on) & (worst < 2 * _GOOD)
+    lone = len(clear) == 1 and (clear & (torn | apart)).all()
+    if not lone and (clear.sum() < 2 or worst > 1.5 * _FAIR):
         text = f"some frames agree {gain}"
         return Finding(best.topic, text, f"if the model looks wrong, {fix}", "note")
     return Finding(best.topic, f"the frames agree clearly {gain}", fix, "problem")
@@ -111,7 +117,10 @@ def _verdict(given: _Scores) -> Finding:
         return Finding("poses", "the sampled frames do not overlap, so their poses are untested")
     text = f"overlapping frames agree on {1 - np.median(conflict):.0%} of the points that both see"
     if conflict.min() > _POOR:
-        fix = "unless much moves, look at the calibration and at which pose goes with which frame"
+        fix = (
+            "unless much moves, look at the calibration (--extrinsics; for cameras, --intrinsics "
+            "and --ray-depth) and at which pose goes with which frame"
+        )
         return Finding("poses", text, fix, "note")
     return Finding("poses", text)
 

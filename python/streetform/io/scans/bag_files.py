@@ -13,7 +13,9 @@ from typing import Any
 from streetform.errors import InputError
 from streetform.extras import require
 from streetform.io.scans.cloud import Cloud, reading
+from streetform.io.scans.files import scan_files
 from streetform.io.scans.point_cloud2 import decode_cloud
+from streetform.io.source import list_folder
 
 CLOUD_TYPE = "sensor_msgs/msg/PointCloud2"
 _SUFFIXES = (".bag", ".mcap", ".db3")
@@ -27,6 +29,9 @@ def bag_paths(path: Path, entries: Mapping[str, Path]) -> tuple[Path, ...]:
         return (path,)
     files = tuple(file for file in entries.values() if file.suffix in _SUFFIXES)
     is_ros2 = "metadata.yaml" in entries and any(file.suffix != ".bag" for file in files)
+    inner = [entry for entry in entries.values() if os.access(entry / "metadata.yaml", os.R_OK)]
+    if not files and len(inner) == 1 and not scan_files(path, entries):
+        return bag_paths(inner[0], list_folder(inner[0]))
     return (path,) if is_ros2 else files
 
 
