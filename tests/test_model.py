@@ -9,6 +9,7 @@ import zarr
 
 import streetform as sf
 from scenes import BUILDING, GROUND, depth_frames
+from volumes import arrays_of, assert_same
 
 
 @pytest.fixture(scope="module")
@@ -24,13 +25,6 @@ def other():
 
 
 OFFSET = np.array([456_000.0, -5_428_000, 0])
-
-
-def assert_same(a, b):
-    assert (a.settings, a.classes, a.summary) == (b.settings, b.classes, b.summary)
-    assert a.prior.all_pairs() == b.prior.all_pairs()
-    np.testing.assert_equal(vars(a.volume), vars(b.volume))
-    np.testing.assert_equal(vars(a.mesh()), vars(b.mesh()))
 
 
 def test_point_queries(model):
@@ -64,8 +58,10 @@ def test_a_saved_model_comes_back_whole(model, other, tmp_path):
     assert_same(sf.load(path), model)
     root = zarr.open_group(path, mode="r")
     assert root.attrs["version"] == 2
-    assert list(root) == [root.attrs["contents"]]
-    assert (root[root.attrs["contents"]]["labels"][:] == model.volume.labels).all()
+    records = [record for _, _, record, *_ in root.attrs["tiles"]]
+    assert set(root) == {*records, root.attrs["motion"]}
+    labels = np.vstack([root[record]["labels"][:] for record in records])
+    assert np.array_equal(labels, arrays_of(model)[0].labels)
 
 
 def test_a_model_of_format_version_1_opens():
@@ -93,10 +89,10 @@ def test_a_failed_save_leaves_the_earlier_model(model, other, tmp_path, monkeypa
 def test_the_remains_of_a_killed_save_are_no_model_and_are_replaced(other, tmp_path):
     other.save(tmp_path)
     (tmp_path / "zarr.json").unlink()
-    with pytest.raises(sf.InputError, match="not a streetform model"):
+    with pytest.raises(sf.InputError, match="unfinished"):
         sf.load(tmp_path)
     other.save(tmp_path)
-    assert len(list(tmp_path.iterdir())) == 2
+    assert len(list(tmp_path.iterdir())) == 2 + len(other.volume.entries)
 
 
 def test_other_files_are_never_replaced(other, tmp_path):
@@ -122,6 +118,10 @@ def test_a_later_format_is_refused(other, tmp_path):
         lambda chunk: chunk.unlink(),
         lambda chunk: chunk.write_bytes(chunk.read_bytes()[:-9]),
         lambda chunk: shutil.rmtree(chunk.parents[2]),
+        lambda chunk: shutil.rmtree(chunk.parents[3]),
+        lambda chunk: (chunk.parents[2] / "zarr.json").write_text("[]"),
+        lambda chunk: (chunk.parents[3] / "zarr.json").write_text("{"),
+        lambda chunk: (chunk.parents[4] / "zarr.json").write_text(""),
     ],
 )
 def test_damage_is_noticed(other, tmp_path, damage):
@@ -129,6 +129,8 @@ def test_damage_is_noticed(other, tmp_path, damage):
     damage(next(tmp_path.glob("*/labels/c/0/0")))
     with pytest.raises(sf.InputError, match="damaged"):
         sf.load(tmp_path)
+    other.save(tmp_path)
+    assert_same(sf.load(tmp_path), other)
 
 
 def test_another_reader_gets_the_mesh_at_full_precision(model, tmp_path):

@@ -14,14 +14,19 @@ import psutil
 
 from streetform.errors import InputError
 
+TASK_BYTES = 500e6
+"""What a task may take before it knows its size."""
+
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _SAFE_SHARE = 0.8  # of what is free
 _CACHE_SHARE = 0.1  # of the budget
+_WORKING_SHARE = 0.8  # The rest is for results that wait to be written.
 _INTERPRETER = 120e6  # bytes that Python and the libraries take
 _SIZE = re.compile(r"(\d+(?:\.\d*)?|\.\d+) *(?:([kmgt])(i?)b?|b)")
 
 _turns = threading.Condition()
-_reserved: list[float] = []
+_reserved: dict[object, float] = {}
+_free_when_idle = 0
 
 
 def available_bytes() -> int:
@@ -58,7 +63,10 @@ class Budget:
 
     @property
     def total(self) -> float:
-        return self.given or _SAFE_SHARE * available_bytes() + _INTERPRETER + sum(_reserved)
+        # While tasks run, what is free says little: they may or may not have taken their shares.
+        return self.given or _INTERPRETER + _SAFE_SHARE * (
+            _free_when_idle if _reserved else available_bytes()
+        )
 
     @property
     def cache(self) -> float:
@@ -68,23 +76,39 @@ class Budget:
     @property
     def working(self) -> float:
         """For the tasks that run at once."""
-        return (1 - _CACHE_SHARE) * self.total - _INTERPRETER
+        return _WORKING_SHARE * self.total - _INTERPRETER
 
     @staticmethod
     def total_for(working: float) -> float:
-        return (working + _INTERPRETER) / (1 - _CACHE_SHARE)
+        return (working + _INTERPRETER) / _WORKING_SHARE
 
     @contextmanager
-    def reserved(self, size: float, poll: Callable[[], None]) -> Iterator[None]:
-        """Waits, calling `poll`, until `size` fits beside the other threads' or they are done."""
-        with _turns:
-            while _reserved and sum(_reserved) + size > self.working:
-                _turns.wait(0.05)
-                poll()
-            _reserved.append(size)
+    def reserved(self, size: float, poll: Callable[[], None]) -> Iterator[Callable[[float], bool]]:
+        """Waits, calling `poll`, until `size` fits beside the other threads' or they are done.
+
+        Yields a function that changes the size if that fits now, and says whether it did.
+        """
+        key = object()
+
+        def resize(size: float) -> bool:
+            global _free_when_idle
+            with _turns:
+                if not _reserved:
+                    _free_when_idle = available_bytes()
+                others = sum(held for other, held in _reserved.items() if other is not key)
+                if others and others + size > self.working:
+                    return False
+                _reserved[key] = size
+                _turns.notify_all()
+                return True
+
         try:
-            yield
+            while not resize(size):
+                with _turns:
+                    _turns.wait(0.05)
+                poll()
+            yield resize
         finally:
             with _turns:
-                _reserved.remove(size)
+                _reserved.pop(key, None)
                 _turns.notify_all()

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from streetform.classes import ClassSet
 from streetform.errors import InputError
 from streetform.io.shelf import Shelf
+from streetform.memory import Budget
 from streetform.mesh import Mesh
 from streetform.motion import Motion
 from streetform.prior import SurfacePrior
@@ -55,8 +56,10 @@ class Model:
     summary: Summary
     volume: Tiles
     motion: Motion = field(default_factory=Motion)
-    batches: tuple[str, ...] = ()
-    """Fingerprints of the input, by which frames that are added twice are known."""
+    frame_marks: NDArray[np.uint64] = field(default_factory=lambda: np.empty(0, np.uint64))
+    """Sorted. By these, a frame that is added again is known and left out."""
+    budget: Budget = field(default_factory=Budget)
+    """For meshing. It is not saved."""
 
     @classmethod
     def empty(cls, settings: Settings, classes: ClassSet, prior: SurfacePrior) -> Model:
@@ -71,15 +74,28 @@ class Model:
 
     def mesh(self, only: str | None = None, *, progress: Progress = silent) -> Mesh:
         """The surface between free space and all solids; or the closed surface of one class."""
-        return Mesh.joined([chunk for _, chunk in self.mesh_tiles(only, Runner(progress=progress))])
+        return Mesh.joined(
+            [chunk for _, chunk in self.mesh_tiles(only, Runner(self.budget, progress))]
+        )
 
     def save_mesh(
         self, path: str | Path, only: str | None = None, *, progress: Progress = silent
-    ) -> None:
-        """Write the file that `mesh(only).save(path)` would, with only a few tiles in memory."""
+    ) -> int:
+        """Write the file that `mesh(only).save(path)` would, with only a few tiles in memory.
+
+        Gives the number of vertices.
+        """
         from streetform.io.meshes import write_mesh
 
-        write_mesh(path, (chunk for _, chunk in self.mesh_tiles(only, Runner(progress=progress))))
+        counts = []
+
+        def chunks() -> Iterator[Mesh]:
+            for _, chunk in self.mesh_tiles(only, Runner(self.budget, progress)):
+                counts.append(len(chunk.vertices))
+                yield chunk
+
+        write_mesh(path, chunks())
+        return sum(counts)
 
     def mesh_tiles(self, only: str | None, runner: Runner) -> Iterator[tuple[Mesh, Mesh]]:
         """Each tile's mesh twice: whole in itself, and as a chunk of the whole mesh.

@@ -8,7 +8,7 @@ from __future__ import annotations
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -18,17 +18,17 @@ from typing import Any, TypeVar
 from streetform import _core
 from streetform.errors import InputError
 from streetform.extras import require
-from streetform.memory import Budget
+from streetform.memory import TASK_BYTES, Budget
 from streetform.progress import Progress, require_callback, silent
 
 Result = TypeVar("Result")
 
-_BYTES_PER_LANE = 500e6  # A task needs up to this much before it knows its size.
+_QUEUED = 16  # tasks for each lane, so that a slow one leaves no lane idle
 _CONNECT_SECONDS = 10
 _local = threading.local()
 
 
-class _CancelledError(Exception):
+class _StoppedError(Exception):
     """Ends a thread's task when its caller has given up."""
 
 
@@ -57,16 +57,19 @@ class Runner:
         sizes: Sequence[float] | None = None,
         span: tuple[float, float] = (0.0, 1.0),
         *,
-        bulky: bool = False,
+        result_bytes: float = 0,
     ) -> Iterator[Result]:
-        """The results in order. `sizes` guess each task's work. Few `bulky` results are held.
+        """The results in order. `sizes` guess each task's work.
 
-        `span` is the part of the stage that these tasks are.
+        `span` is the part of the stage that these tasks are. Results of up to `result_bytes` are
+        made only as far ahead as the budget can hold them.
         """
         sizes = [size + 1e-9 for size in sizes] if sizes else [1.0] * len(tasks)
         scale, done = (span[1] - span[0]) / (sum(sizes) or 1), span[0]
         with self._executor(sizes) as (executor, lanes):
-            upcoming, ahead = iter(tasks), 2 * lanes if bulky else len(tasks)
+            upcoming, ahead = iter(tasks), _QUEUED * lanes
+            if result_bytes:
+                ahead = min(2 * lanes, max(int(self.budget.cache // result_bytes), 2))
             running: deque[Future[Result]] = deque()
             for size in sizes:
                 report = partial(self._report, stage, done, size * scale)
@@ -100,13 +103,17 @@ class Runner:
                     "one task killed several workers, most likely for lack of memory; give "
                     "--memory as what each worker may use. Finished tiles are kept"
                 ) from error
+            except CancelledError as error:
+                raise InputError(
+                    "the Dask scheduler went away, or cancelled the work. Finished tiles are kept"
+                ) from error
             finally:
                 pool.shutdown(wait=False)
             return
 
         # A task is parallel inside, but whole tasks side by side waste less, if they are many.
         threads = _core.threads()
-        fitting = self.budget.working // _BYTES_PER_LANE
+        fitting = self.budget.working // TASK_BYTES
         lanes = int(min(threads, fitting, sum(sizes) / max(sizes, default=1) / 2))
         if lanes < 2:
             yield None, 1
@@ -115,7 +122,7 @@ class Runner:
 
         def stop_if_asked(_: float) -> None:
             if stopped.is_set():
-                raise _CancelledError
+                raise _StoppedError
 
         pool = ThreadPoolExecutor(
             lanes, initializer=_core.set_threads, initargs=(threads // lanes,)

@@ -8,8 +8,8 @@ import pytest
 import streetform as sf
 from scenes import BUILDING
 from small_streets import drive, line, pose, reposed
-from streetform.checking.size import BYTES_PER_VOXEL
 from streetform.io.source import FrameSource
+from streetform.memory import Budget
 
 
 def finding(result, topic):
@@ -29,7 +29,7 @@ def test_absurd_depths_are_refused_unless_the_voxels_match(factor, word):
 def test_a_pose_past_the_grid_is_refused():
     frames = reposed(drive("lidar"), lambda matrix: pose((1e12, 0, 0)) @ matrix)
     with pytest.raises(sf.InputError, match=r"1e\+12 m from the origin"):
-        sf.reconstruct(frames)
+        sf.reconstruct(frames, origin=(0, 0, 0))
 
 
 def test_unknown_ids_are_counted_and_unexplained_labels_are_a_problem():
@@ -53,11 +53,15 @@ def test_nothing_usable_is_a_problem_only_if_all_frames_were_seen(points, place)
 @pytest.mark.parametrize("sensor", ["camera", "lidar"])
 def test_the_memory_estimate_is_near_the_need(sensor, monkeypatch):
     frames = drive(sensor)
-    needed = sf.reconstruct(frames, 0.4).volume.labels.size * BYTES_PER_VOXEL
-    assert 0.6 < sf.check(frames, 0.4).memory / needed < 1.6
-    monkeypatch.setattr("streetform.checking.check.available_bytes", lambda: needed // 2)
-    voxel_size = float(finding(sf.check(frames, 0.4), "memory").fix.split()[-4])
-    assert finding(sf.check(frames, voxel_size), "memory").level == "ok"
+    needed = sf.reconstruct(frames, 0.4).volume.voxels * 75
+    estimate = sf.check(frames, 0.4).memory
+    assert 0.6 < Budget(estimate).working / needed < 1.6
+    monkeypatch.setattr(Budget, "total", Budget.total_for(needed / 2))
+    words = finding(sf.check(frames, 0.4), "memory").fix.split()
+    advised = (
+        {"tile_size": int(words[1])} if "--tile-size" in words else {"voxel_size": float(words[-4])}
+    )
+    assert finding(sf.check(frames, **({"voxel_size": 0.4} | advised)), "memory").level == "ok"
 
 
 def test_each_frame_is_loaded_once_and_the_readers_notes_are_kept():

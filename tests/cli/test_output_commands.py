@@ -66,21 +66,24 @@ def test_what_cannot_be_written_is_refused_before_the_work(tmp_path, monkeypatch
         make(tmp_path, ["las"], frames=[])
 
 
-@pytest.mark.parametrize("failing", [sf.Mesh, sf.Model])
+@pytest.mark.parametrize("failing", ["cli.results.write_mesh", "io.store.commit"])
 def test_an_earlier_run_survives_a_failed_write_whole(tmp_path, monkeypatch, failing):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     make(tmp_path, ["glb"])
     before = contents(tmp_path)
-    monkeypatch.setattr(failing, "save", full)
+    monkeypatch.setattr(f"streetform.{failing}", full)
     with pytest.raises(OSError, match="No space"):
         make(tmp_path, voxel_size=0.4)
-    assert contents(tmp_path) == before
+    after = contents(tmp_path)
+    assert before.items() <= after.items()
+    kept_for_a_rerun = after.keys() - before.keys()
+    assert all(tmp_path / "model.zarr" in path.parents for path in kept_for_a_rerun)
 
 
 def test_export(made, tmp_path):
-    run("export", made / "model.zarr", "-o", tmp_path / "all.ply")
+    run("export", "--memory", "1GB", made / "model.zarr", "-o", tmp_path / "all.ply")
     assert (tmp_path / "all.ply").read_bytes() == (made / "mesh.ply").read_bytes()
     run("export", made, "-o", tmp_path / "wall.obj", "--only", "building")
     wall = trimesh.load_mesh(tmp_path / "wall.obj")
@@ -97,6 +100,12 @@ def test_project_writes_label_images_and_never_replaces_a_file(made, images, tmp
     with pytest.raises(sf.InputError, match="not empty"):
         run("project", made, images, "-o", images)
     assert contents(images) == before
+
+
+def test_project_refuses_a_grid_that_is_not_the_models(made, images, tmp_path):
+    with pytest.raises(sf.InputError, match="leave out --voxel-size"):
+        run("project", made, images, "-o", tmp_path / "clean", "--voxel-size", 0.3)
+    assert "Wrote" in run("project", made, images, "-o", tmp_path / "clean", "--voxel-size", 0.2)
 
 
 def test_a_failed_projection_leaves_nothing(made, images, tmp_path):

@@ -7,7 +7,8 @@ import streetform as sf
 from flat_town import model_of, scans, star
 from streetform.classes import SolidClass
 from streetform.pipeline import birds_eye
-from streetform.pipeline.tiles import Tiles
+from streetform.pipeline.buckets import Buckets
+from volumes import arrays_of
 
 GRADE = 0.1
 STREET, PATH = star(0, (0, 180)), [-8, -4, 0]
@@ -52,13 +53,13 @@ def test_road_points_lie_on_the_road(model):
 
 
 def test_what_was_only_inferred_is_unknown(model):
-    volume = model.volume
-    kept = volume.measured_voxels[:, 0] < 0
-    half = replace(
-        volume,
-        observed=volume.observed * (volume.bricks[:, :1] < 0),
-        measured_voxels=volume.measured_voxels[kept],
-        measurements=volume.measurements[kept],
+    labelled, measured, crossed = arrays_of(model)
+    middle = model.settings.to_voxels(np.zeros(3))[0]
+    half = model.volume.cut(
+        model.volume.tiling,
+        replace(labelled, observed=labelled.observed * (4 * labelled.bricks[:, :1] + 4 <= middle)),
+        measured.take(np.flatnonzero(measured.coords[:, 0] + 1 <= middle)),
+        crossed,
     )
     left, right = np.hsplit(birds_eye(replace(model, volume=half), [0, 0, 0], 10).grid.cells, 2)
     assert (right == -1).all() and (left >= 0).mean() > 0.9
@@ -82,6 +83,6 @@ def test_which_classes_are_carriageway():
 def test_tiles_give_all_near_rows_and_few_others():
     plan = np.random.default_rng(0).uniform(-300, 300, (5000, 2))
     for center in plan[:20]:
-        near, distance = Tiles(plan).near(center, 20), np.abs(plan - center).max(axis=1)
+        near, distance = Buckets(plan).near(center, 20), np.abs(plan - center).max(axis=1)
         assert set(np.flatnonzero(distance <= 20)) <= set(near)
         assert distance[near].max() < 40

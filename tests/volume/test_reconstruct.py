@@ -156,12 +156,12 @@ def test_another_up_gives_the_same_mesh_in_the_users_frame(plain):
 
 def test_far_outliers_cost_little():
     frames = depth_frames()
-    usual = build(frames).volume.labels.size
+    usual = build(frames).volume.voxels
     depth, far = frames[0].depth.copy(), frames[0].pose.copy()
     depth[100, 80], far[0, 3] = 1e7, 1e5
     model = build([*frames, sf.DepthFrame(depth, INTRINSICS, far, labels=frames[0].labels)])
     assert model.summary.out_of_range == 1
-    assert model.volume.labels.size < 2.2 * usual
+    assert model.volume.voxels < 2.2 * usual
 
 
 def test_skipped_frames_and_unknown_ids_are_tallied():
@@ -193,11 +193,11 @@ def test_progress_is_reported_and_can_cancel():
         build(depth_frames(), 0.03, progress=cancel)
 
 
-def test_a_job_too_large_is_refused_with_a_voxel_size(monkeypatch):
-    monkeypatch.setattr("streetform.volume.reconstruct.available_bytes", lambda: 60_000_000)
+def test_a_tile_too_large_is_refused_with_a_voxel_size():
     with pytest.raises(sf.InputError, match=r"a voxel size of [\d.]+ m should fit") as refusal:
-        build(depth_frames(), 0.03)
-    assert build(depth_frames(), float(str(refusal.value).split()[-4])).summary.frames == 6
+        build(depth_frames(), 0.03, memory="240MB")
+    voxel_size = float(str(refusal.value).split()[-4])
+    assert build(depth_frames(), voxel_size, memory="240MB").summary.frames == 6
 
 
 @pytest.mark.parametrize(

@@ -3,24 +3,29 @@ import pytest
 import trimesh
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial import KDTree
 
 import streetform as sf
 from scenes import BUILDING, depth_frames, edge_counts
 from streetform.settings import Settings
 from streetform.summary import Summary
-from streetform.volume.arrays import Volume
+from streetform.volume.arrays import Crossed, Labelled, Measured
+from streetform.volume.tiles import Tiles
+from streetform.volume.tiling import Tiling
 
 URBAN = sf.load_classes("urban")
 
 
-def model_of(labels):
-    """A model of unit voxels, without measurements."""
+def model_of(labels, corner=(0, 0, 0), tile_size=512, kept=slice(None)):
+    """A model of unit voxels, without measurements. `kept` picks its bricks."""
     x, y, z = np.array(labels.shape) // 4
     rows = labels.reshape(x, 4, y, 4, z, 4).transpose(0, 2, 4, 1, 3, 5).reshape(-1, 64).astype("u1")
-    bricks = np.argwhere(np.ones((x, y, z))).astype(np.int32)
-    nothing = np.empty((0, 3), np.int32), np.empty((0, 26), np.float32)
-    volume = Volume(bricks, rows, np.full_like(rows, 255), np.zeros_like(rows), *nothing)
-    return sf.Model(Settings(voxel_size=1, up="z"), URBAN, URBAN.prior(), Summary(), volume)
+    bricks = (np.argwhere(np.ones((x, y, z))) + np.array(corner) // 4).astype(np.int32)
+    rows, bricks = rows[kept], bricks[kept]
+    labelled = Labelled(bricks, rows, np.full_like(rows, 255), np.zeros_like(rows))
+    volume = Tiles.cut(Tiling(tile_size), labelled, Measured.joined([]), Crossed.joined([]))
+    settings = Settings(voxel_size=1, up="z", tile_size=tile_size)
+    return sf.Model(settings, URBAN, URBAN.prior(), Summary(), volume)
 
 
 def assert_closed(mesh):
@@ -52,6 +57,24 @@ def test_random_volumes_give_manifolds_open_only_at_the_cut(seed, density):
     rim = mesh.vertices[edges[counts == 1].ravel()]
     assert counts.max() == 2
     assert (np.minimum(rim, labels.shape - rim).min(axis=1) < 2).all()
+
+
+@given(st.integers(0, 10_000), st.sampled_from([-32, 32]), st.sampled_from([-96, 32]))
+def test_tiles_give_the_triangles_of_one_piece_however_ragged_the_region(seed, x, y):
+    rng = np.random.default_rng(seed)
+    labels, kept = rng.integers(0, 3, (12, 12, 8)), rng.random(18) < rng.uniform(0.3, 1.2)
+    corner = (x - 4 * rng.integers(4), y - 4 * rng.integers(4), -4)
+    tiled, whole = (model_of(labels, corner, side, kept) for side in (64, 512))
+    assert_closed(tiled.mesh("ground"))
+    for only in (None, "ground"):
+        a, b = tiled.mesh(only), whole.mesh(only)
+        assert (len(a.vertices), len(a.faces)) == (len(b.vertices), len(b.faces))
+        if len(a.faces):
+            distances, same = KDTree(b.vertices).query(a.vertices)
+            assert distances.max() < 1e-3
+            assert sorted(map(sorted, same[a.faces].tolist())) == sorted(
+                map(sorted, b.faces.tolist())
+            )
 
 
 def test_cut_faces_are_not_meshed():

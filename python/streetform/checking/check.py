@@ -31,8 +31,8 @@ def check(
     findings = [_frames(survey), *survey.facts(), *survey.tests(), _labels(survey)]
     needed = 0
     if survey.views and all(finding.level != "problem" for finding in findings):
-        needed = estimate_bytes(list(survey.views.values()), survey.poses, survey.settings)
-        need = check_memory(needed, Budget.of(memory), survey.settings)
+        needed, width = estimate_bytes(list(survey.views.values()), survey.poses, survey.settings)
+        need = check_memory(needed, width, Budget.of(memory), survey.settings)
         if survey.sample.poses is None and len(survey.sample.frames) != survey.sample.count:
             need = replace(need, text=f"by the sampled frames alone, {need.text}")
         findings.append(need)

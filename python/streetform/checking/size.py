@@ -9,6 +9,7 @@ from streetform.checking.findings import Finding, rough
 from streetform.checking.view import Floats, View
 from streetform.memory import Budget
 from streetform.settings import Settings
+from streetform.volume.tiling import HALO
 
 FARTHEST_SENSOR = 1e9  # voxels from the origin
 
@@ -46,8 +47,11 @@ def check_extent(positions: Floats, voxel_size: float) -> Finding:
     return Finding("extent", f"the sensor stays within {sides} m")
 
 
-def estimate_bytes(views: Sequence[View], poses: Floats, settings: Settings) -> int:
-    """Of the largest tile, by setting the nearest view down at the first places along the path."""
+def estimate_bytes(views: Sequence[View], poses: Floats, settings: Settings) -> tuple[int, float]:
+    """Of the largest tile, and how many voxels wide its contents are.
+
+    It sets the nearest view down at the first places along the path.
+    """
     typical = np.median(np.concatenate([view.ranges for view in views]))
     places = np.column_stack([poses[:, :3, 3] / typical, poses[:, :3, 0], poses[:, :3, 2]])
     stations = poses[np.sort(np.unique(np.round(2 * places), axis=0, return_index=True)[1])]
@@ -60,17 +64,21 @@ def estimate_bytes(views: Sequence[View], poses: Floats, settings: Settings) -> 
     points, side = np.vstack(clouds), settings.tile_size
     points -= grid_from_world @ settings.origin
     tiles = np.floor(points[:, :2] / side + 0.5) @ (2.0**26, 1)
-    voxels = max((_region_voxels(points[tiles == tile]) for tile in np.unique(tiles)), default=0)
-    return int(Budget.total_for(voxels * _BYTES_PER_VOXEL))
+    parts = (points[tiles == tile] for tile in np.unique(tiles))
+    sizes = ((_region_voxels(part), np.ptp(part[:, :2], axis=0).max()) for part in parts)
+    voxels, width = max(sizes, default=(0, 0))
+    return int(Budget.total_for(voxels * _BYTES_PER_VOXEL)), float(width)
 
 
-def check_memory(needed: float, budget: Budget, settings: Settings) -> Finding:
-    """`needed` is for the whole process, while it solves its largest tile."""
+def check_memory(needed: float, width: float, budget: Budget, settings: Settings) -> Finding:
+    """`needed` is for the whole process, while it solves a tile whose contents have `width`."""
     text = f"a tile needs about {needed / 1e9:.2g} GB at a voxel size of {settings.voxel_size:g} m"
     if needed <= (free := budget.total):
         return Finding("memory", f"{text}, and {free / 1e9:.3g} GB may be used")
     share = max(budget.working, 1) / (needed - free + budget.working)
-    side = settings.tile_size * share**0.5 // 64 * 64 - 64
+    side = (
+        (width * share**1.5 - 2 * HALO) // 64 * 64
+    )  # Most may lie along one street, or at a spot.
     # Memory follows the area of the surfaces, but the margin around them shrinks more slowly.
     voxel_size = 1.1 * settings.voxel_size * share ** (-2 / 3)
     fix = f"--tile-size {side:.0f}" if side >= 64 else f"a voxel size of {voxel_size:.2g} m"

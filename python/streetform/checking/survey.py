@@ -81,7 +81,8 @@ class Survey:
     def tests(self) -> list[Finding]:
         """The extent, the units and the poses."""
         voxel_size, source = self.settings.voxel_size, self.sample.source
-        findings = [check_extent(self.poses[:, :3, 3], voxel_size)] if len(self.poses) else []
+        positions = self.poses[:, :3, 3] - self.settings.origin
+        findings = [check_extent(positions, voxel_size)] if len(positions) else []
         if self.views:
             findings.append(check_units(list(self.views.values()), voxel_size, source is not None))
         if self.views and all(finding.level == "ok" for finding in findings):

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, echo
 
+from streetform.cli.options import MemoryOption
+
 if TYPE_CHECKING:
     from streetform.model import Model
 
@@ -21,6 +23,7 @@ def export(
     only: Annotated[
         str | None, Option(metavar="CLASS", help="Write the closed surface of this class.")
     ] = None,
+    memory: MemoryOption = None,
 ) -> None:
     """Write a model's surface as a mesh or as labelled points."""
     from streetform.cli.bar import progress_bar
@@ -28,16 +31,16 @@ def export(
     from streetform.io.meshes import format_of
 
     format_of(output)
+    loaded = load_model(model, memory)
+    names = loaded.classes.names
+    if only in names[1:] and names.index(only) not in loaded.volume.solid_labels():
+        raise InputError(f"{model}: holds nothing of the class {only!r}")
     with progress_bar() as progress:
-        mesh = load_model(model).mesh(only, progress=progress)
-        if only is not None and not len(mesh.faces):
-            raise InputError(f"{model}: holds nothing of the class {only!r}")
-        progress("writing", None)
-        mesh.save(output)
-    echo(f"Wrote {output} ({len(mesh.vertices):,} vertices)")
+        vertices = loaded.save_mesh(output, only, progress=progress)
+    echo(f"Wrote {output} ({vertices:,} vertices)")
 
 
-def load_model(path: Path) -> "Model":
+def load_model(path: Path, memory: str | None = None) -> "Model":
     from streetform.io.model_folder import load
 
-    return load(path / "model.zarr" if (path / "model.zarr").is_dir() else path)
+    return load(path / "model.zarr" if (path / "model.zarr").is_dir() else path, memory=memory)

@@ -19,6 +19,7 @@ from streetform.cli.junction_results import (
 from streetform.errors import InputError
 from streetform.io.cases import model_at, read_case
 from streetform.io.maps.crs import Projection
+from streetform.io.shelf import require_visible
 from streetform.junction.evidence import JunctionEvidence
 from streetform.junction.inference import infer_junction
 from streetform.junction.prior import JunctionPrior
@@ -55,6 +56,7 @@ class Run:
 
     def any(self, name: str, path: Path) -> Outcome:
         """One task of a batch. Bad input fails only itself."""
+        require_visible(self.output)
         lines: list[Line] = []
         try:
             if (model := model_at(path)) is None:

@@ -26,12 +26,15 @@ def project(
 ) -> None:
     """Write a model's labels for each input frame, as cleaned labels for training.
 
-    Give the flags that `reconstruct` had. The voxel size, up and CRS always come from the model.
+    Give the flags that `reconstruct` had. Those for the grid may be left out.
     """
     from streetform.cli.bar import progress_bar
+    from streetform.cli.same_settings import require_same
     from streetform.projection.folder import is_resampled, project_into
 
-    loaded = load_model(model)
+    settings = given.settings()
+    loaded = load_model(model, settings.pop("memory"))
+    require_same(loaded, **settings)
     frames = given.read()
     with progress_bar() as progress:
         tally = project_into(output, loaded, frames, unmatched, progress)

@@ -2,29 +2,27 @@
 
 import json
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from pathlib import Path
 from typing import Any
 
 import typer
 
-from streetform import defaults
 from streetform.cli.bar import progress_bar
+from streetform.cli.same_settings import require_same
 from streetform.errors import InputError
 from streetform.frames import Frame
-from streetform.io.atomic import locked, replacing
+from streetform.io.atomic import locked, needing_room, replacing
 from streetform.io.meshes import FORMATS, require_format, write_mesh
-from streetform.io.model_folder import load
+from streetform.io.model_folder import open_model
 from streetform.io.staging import staging
-from streetform.io.store import read_description
+from streetform.io.store import read_description, root_of
 from streetform.memory import Budget
 from streetform.mesh import Mesh
 from streetform.model import Model
 from streetform.report.page import write_report
 from streetform.report.view import MeshView
-from streetform.settings import Settings
 from streetform.tasks import Runner, connected
-from streetform.validation import validated
 from streetform.volume.reconstruct import build, extend, working_in
 
 SUMMARY_VERSION = 1
@@ -55,12 +53,17 @@ def reconstruct_into(
     budget, path = Budget.of(memory), folder / _MODEL
     if add:
         read_description(path)
-    with connected(scheduler) as client, locked(folder), progress_bar() as progress:
+    with (
+        connected(scheduler) as client,
+        needing_room(folder),
+        locked(folder),
+        progress_bar() as progress,
+    ):
         runner = Runner(budget, progress, client)
         with working_in(path, runner) as shelf, staging(folder / ".streetform.partial") as stage:
             if add:
-                base = load(path, memory=memory)
-                _require_same(base.settings, settings)
+                base = open_model(path, shelf)
+                require_same(base, **settings)
                 model = extend(base, frames, shelf, runner, check=check)
             else:
                 model = build(frames, shelf, runner, check=check, **settings)
@@ -79,20 +82,13 @@ def reconstruct_into(
     typer.echo(model.summary)
     for note in model.summary.notes():
         typer.echo(f"note: {note}", err=True)
+    if add and isinstance(frames, Sized):
+        before, now = (one.summary.frames + one.summary.skipped_frames for one in (base, model))
+        if repeated := len(frames) - (now - before):
+            typer.echo(f"note: {repeated:,} frames were already in the model", err=True)
     written = ", ".join(str(folder / f"mesh.{suffix}") for suffix in suffixes)
     typer.echo(f"Wrote {written} ({surface.faces:,} triangles) in {seconds:.1f} s")
     return model, surface.held
-
-
-def _require_same(own: Settings, flags: dict[str, Any]) -> None:
-    """A flag that was given beside --add must agree with the model."""
-    unset = {"voxel_size": defaults.VOXEL_SIZE, "tile_size": defaults.TILE_SIZE}
-    for name, value in flags.items():
-        if value is None or value == unset.get(name):
-            continue
-        if name == "prior" or validated(Settings, **(dict(own) | {name: value})) != own:
-            flag = name.replace("_", "-")
-            raise InputError(f"--add keeps the model's own {flag}; leave out --{flag}")
 
 
 class _Surface:
@@ -134,15 +130,16 @@ def _publish(stage: Path, folder: Path, model: Model) -> None:
         if (path := folder / file.name).is_dir():
             raise InputError(f"{path}: is a folder, so no file can be written there")
     outdated = ["report.html", "mesh.class-[0-9]*.ply"]
-    if (folder / _MODEL / "zarr.json").exists() or (folder / "mesh.ply").exists():
+    if root_of(folder / _MODEL) or (folder / "mesh.ply").exists():
         outdated += [f"mesh.{suffix}" for suffix in FORMATS if suffix != "ply"]
     marker, set_aside = folder / _SUMMARY, stage / "earlier.json"
-    if marker.exists():
-        marker.replace(set_aside)
+    earlier = root_of(folder / _MODEL)
     try:
+        if marker.exists():
+            marker.replace(set_aside)
         model.save(folder / _MODEL)
-    except OSError:
-        if set_aside.exists():
+    except BaseException:
+        if set_aside.exists() and root_of(folder / _MODEL) == earlier:
             set_aside.replace(marker)
         raise
     for file in [file for pattern in outdated for file in folder.glob(pattern)]:

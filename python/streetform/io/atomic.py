@@ -1,16 +1,20 @@
 """Writes files so that a crash leaves the old one or the new one, never a part."""
 
+import errno
 import fcntl
 import os
 import secrets
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 from streetform.errors import InputError
 
 LOCK = ".lock"
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 _held: set[tuple[int, int, Path]] = set()
 
@@ -28,6 +32,18 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def needing_room(path: Path) -> Iterator[None]:
+    """Puts `path` in the error of a full disk, which names no file or a scratch one."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        reason = f"{os.strerror(error.errno)}; any earlier file is kept"
+        raise OSError(error.errno, reason, str(path)) from error
 
 
 def make_folder(path: Path) -> None:
@@ -48,20 +64,38 @@ def flush(path: Path) -> None:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Makes the folder, and keeps other writers out until the block or the process ends."""
+    """Keeps other writers out until the block or the process ends.
+
+    It makes the folder, and removes it again if nothing was put there.
+    """
     key = (os.getpid(), threading.get_ident(), folder.resolve())
     if key in _held:
         yield
         return
-    make_folder(folder)
-    with (folder / LOCK).open("a") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"{folder}: another run is writing here; wait for it") from None
+    is_new, lock = not folder.exists(), folder.absolute() / LOCK
+    with _take(lock):
         _held.add(key)
         try:
             yield
         finally:
             _held.remove(key)
-            fcntl.flock(file, fcntl.LOCK_UN)  # A forked child may still have the file open.
+            lock.unlink(missing_ok=True)
+            if is_new:
+                with suppress(OSError):
+                    lock.parent.rmdir()
+
+
+def _take(lock: Path) -> IO[str]:
+    """Its holder removes the file, so a lock counts only if the file still has its name."""
+    while True:
+        make_folder(lock.parent)
+        file = lock.open("a")
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            file.close()
+            raise InputError(f"{lock.parent}: another run is writing here; wait for it") from None
+        with suppress(FileNotFoundError):
+            if os.path.samestat(os.fstat(file.fileno()), lock.stat()):
+                return file
+        file.close()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import threading
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,6 +15,18 @@ from numpy.typing import NDArray
 from streetform.errors import InputError
 from streetform.io import records
 from streetform.io.records import Arrays, Facts
+
+_FACTS = ""  # Their key, beside those of a record's arrays.
+_FACTS_BYTES = 10_000
+
+
+def require_visible(folder: Path) -> None:
+    """For a task to call before it writes to a folder that its caller made."""
+    if not folder.is_dir():
+        raise InputError(
+            f"{folder}: is not there. On a cluster, every worker must see the input and the "
+            "output (path=) under the same paths"
+        )
 
 
 class Shelf:
@@ -28,80 +40,92 @@ class Shelf:
         self.folder = None if folder is None else folder.absolute()
         self.is_lasting = folder is not None
         self._room, self._bytes = room, 0
-        self._facts: dict[str, Facts] = {}
-        self._arrays: OrderedDict[tuple[str, str], NDArray[Any]] = OrderedDict()
+        self._held: OrderedDict[str, dict[str, Any]] = OrderedDict()
         self._lock = threading.RLock()
 
     def has(self, name: str) -> bool:
-        if self.folder is None:
-            return name in self._facts
-        if not self.folder.is_dir():
-            raise InputError(
-                f"{self.folder}: is not there. On a cluster, every worker must see the input and "
-                "the output under the same paths"
-            )
+        with self._lock:
+            if self.folder is None:
+                return name in self._held
+        require_visible(self.folder)
         return (self.folder / name).is_dir()
 
+    def has_whole(self, name: str) -> bool:
+        """Whether earlier work can be used. It is read to find out."""
+        return self.has(name) and (self.folder is None or records.is_whole(self.folder / name))
+
     def put(self, name: str, arrays: Arrays, facts: Facts) -> None:
+        """A name stands for its contents, so only a damaged record is written again."""
         with self._lock:
             folder = self.folder
-            self._facts[name] = {**facts, "arrays": list(arrays)}
-            self._hold({(name, key): array for key, array in arrays.items()})
-        if folder is not None and not self.has(name):
-            records.write_record(folder / name, arrays, facts)
+            self._hold(name, {**arrays, _FACTS: {**facts, "arrays": list(arrays)}})
+        if folder is not None and not self.has_whole(name):
+            records.remove_records([folder / name])
+            records.write_record(folder / name, arrays, facts, durable=self.is_lasting)
 
     def facts(self, name: str) -> Facts:
-        if name not in self._facts and self.folder is not None:
-            self._facts[name] = records.read_facts(self.folder / name)
-        return self._facts[name]
+        facts: Facts = self._recall(name, _FACTS, records.read_facts)
+        return facts
 
     def get(self, name: str, key: str) -> NDArray[Any]:
-        with self._lock:
-            if self.folder is None or (name, key) in self._arrays:
-                self._arrays.move_to_end((name, key))
-                return self._arrays[name, key]
-        array = records.read_array(self.folder / name, key)
-        with self._lock:
-            self._hold({(name, key): array})
+        array: NDArray[Any] = self._recall(name, key, lambda path: records.read_array(path, key))
         return array
 
     def copy_from(self, other: Shelf, names: Iterable[str]) -> None:
+        is_there = self.has if other.folder == self.folder else self.has_whole
         for name in names:
-            if not self.has(name):
+            if not is_there(name):
                 facts = other.facts(name)
                 self.put(name, {key: other.get(name, key) for key in facts["arrays"]}, facts)
 
     def discard(self, names: Iterable[str]) -> None:
         """They will not be read again in this run. A lasting folder keeps them for a rerun."""
-        with self._lock:
-            for name in names:
-                for key in self._facts.pop(name, {}).get("arrays", ()):
-                    self._bytes -= getattr(self._arrays.pop((name, key), None), "nbytes", 0)
-                if self.folder is not None and not self.is_lasting:
-                    records.remove_records([self.folder / name])
+        for name in names:
+            with self._lock:
+                self._bytes -= _size(self._held.pop(name, {}))
+            if self.folder is not None and not self.is_lasting:
+                records.remove_records([self.folder / name])
 
     def spill(self) -> None:
         """Make sure that the records are in a folder."""
         with self._lock:
             if self.folder is None:
-                self._temporary = TemporaryDirectory(prefix="streetform-")
-                for name, facts in self._facts.items():
-                    arrays = {key: self._arrays[name, key] for key in facts["arrays"]}
-                    records.write_record(Path(self._temporary.name, name), arrays, facts)
-                self.folder = Path(self._temporary.name)
+                self._temporary = TemporaryDirectory(
+                    prefix="streetform-", ignore_cleanup_errors=True
+                )
+                folder = Path(self._temporary.name)
+                for name, held in self._held.items():
+                    arrays = {key: held[key] for key in held[_FACTS]["arrays"]}
+                    records.write_record(folder / name, arrays, held[_FACTS], durable=False)
+                self.folder = folder
 
     def __getstate__(self) -> dict[str, Any]:
-        held = {"_facts": self._facts, "_arrays": self._arrays} if self.folder is None else {}
-        return {"folder": self.folder, **held}
+        held = {"_held": self._held} if self.folder is None else {}
+        return {"folder": self.folder, "is_lasting": self.is_lasting, **held}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Shelf.__init__(self, state["folder"], math.inf if state["folder"] is None else 0)
         vars(self).update(state)
 
-    def _hold(self, arrays: dict[tuple[str, str], NDArray[Any]]) -> None:
-        self._bytes += sum(new.nbytes for key, new in arrays.items() if key not in self._arrays)
-        self._arrays.update(arrays)
+    def _recall(self, name: str, key: str, read: Callable[[Path], Any]) -> Any:
+        with self._lock:
+            if self.folder is None or key in self._held.get(name, ()):
+                self._held.move_to_end(name)
+                return self._held[name][key]
+        value = read(self.folder / name)
+        with self._lock:
+            self._hold(name, {key: value})
+        return value
+
+    def _hold(self, name: str, parts: dict[str, Any]) -> None:
+        before = self._held.pop(name, {})
+        self._held[name] = before | parts
+        self._bytes += _size(self._held[name]) - _size(before)
         if self._bytes > self._room:
             self.spill()
         while self._bytes > self._room:
-            self._bytes -= self._arrays.popitem(last=False)[1].nbytes
+            self._bytes -= _size(self._held.popitem(last=False)[1])
+
+
+def _size(parts: dict[str, Any]) -> int:
+    return sum(getattr(part, "nbytes", _FACTS_BYTES) for part in parts.values())

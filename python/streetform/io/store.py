@@ -6,13 +6,13 @@ and a crash leaves one of them whole. Records that the root does not name are un
 
 import json
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from streetform.errors import InputError
 from streetform.io import records
-from streetform.io.atomic import LOCK, flush, locked, replacing
+from streetform.io.atomic import LOCK, flush, locked, needing_room, replacing
 
 FORMAT = "streetform model"
 FORMAT_VERSION = 2
@@ -21,33 +21,51 @@ FORMAT_VERSION = 2
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
     """Keeps other writers out. Refuses a path that holds anything but a model or work on one."""
-    if path.exists() and not _attributes(path):
-        entries = path.iterdir() if path.is_dir() else [path]
-        if not all(
-            records.NAME.fullmatch(entry.name) or entry.suffix == ".partial" or entry.name == LOCK
-            for entry in entries
-        ):
-            raise InputError(f"{path}: exists and is not a streetform model, so it is not replaced")
+    if path.exists() and not _attributes(path) and _remains(path) is None:
+        raise InputError(f"{path}: exists and is not a streetform model, so it is not replaced")
     with locked(path):
         yield
+
+
+@contextmanager
+def undone_on_failure(path: Path) -> Iterator[None]:
+    """Removes the records that the block wrote, if it fails before it commits."""
+    earlier, before = root_of(path), set(path.iterdir())
+    try:
+        yield
+    except BaseException:
+        if root_of(path) == earlier:
+            new = set(path.iterdir()) - before
+            records.remove_records(entry for entry in new if records.NAME.fullmatch(entry.name))
+        raise
+
+
+def root_of(path: Path) -> bytes | None:
+    """It changes exactly when the model does."""
+    return (path / "zarr.json").read_bytes() if (path / "zarr.json").exists() else None
 
 
 def commit(path: Path, description: Mapping[str, Any], kept: Collection[str]) -> None:
     """Switch to a model whose records, `kept`, are in place; then remove all others."""
     flush(path)
     attributes = {"format": FORMAT, "version": FORMAT_VERSION, **description}
-    with replacing(path / "zarr.json") as partial:
+    with needing_room(path), replacing(path / "zarr.json") as partial:
         root = {"zarr_format": 3, "node_type": "group", "attributes": attributes}
         partial.write_text(json.dumps(root), encoding="utf-8")
     flush(path)
-    found = [entry for entry in path.iterdir() if records.NAME.fullmatch(entry.name)]
-    records.remove_records(entry for entry in found if entry.name not in kept)
+    with suppress(OSError):  # The model is saved, and the next save clears up.
+        for litter in path.glob(".zarr.json.*.partial"):
+            litter.unlink()
+        found = [entry for entry in path.iterdir() if records.NAME.fullmatch(entry.name)]
+        records.remove_records(entry for entry in found if entry.name not in kept)
 
 
 def read_description(path: Path) -> dict[str, Any]:
     attributes = _attributes(path)
     if not attributes:
-        if (path / LOCK).exists():
+        if remains := _remains(path):
+            if "zarr.json" in remains:
+                raise InputError(f"{path}: is damaged: its zarr.json cannot be read")
             raise InputError(f"{path}: holds an unfinished model; run its command again")
         raise InputError(
             f"{path}: is not a streetform model" if path.exists() else f"{path}: not found"
@@ -58,6 +76,16 @@ def read_description(path: Path) -> dict[str, Any]:
             f"1 to {FORMAT_VERSION}; upgrade it"
         )
     return attributes
+
+
+def _remains(path: Path) -> set[str] | None:
+    """The names in a folder that holds only parts of a model; else None."""
+    if not path.is_dir():
+        return None
+    names = {entry.name for entry in path.iterdir()} - {".DS_Store"}
+    own = set(filter(records.NAME.fullmatch, names))
+    others = {name for name in names - own if not name.endswith(".partial")}
+    return names if others <= ({LOCK, "zarr.json"} if own else {LOCK}) else None
 
 
 def _attributes(path: Path) -> dict[str, Any]:

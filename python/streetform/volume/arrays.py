@@ -1,6 +1,6 @@
 """The sparse arrays of a volume. docs/formats.md describes them.
 
-Coordinates count voxels or bricks from the world's origin, with z up.
+Coordinates count voxels or bricks from the grid's origin, with z up.
 """
 
 from __future__ import annotations

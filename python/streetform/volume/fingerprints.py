@@ -2,10 +2,19 @@
 
 import hashlib
 import pickle
+import secrets
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from streetform import _core
+from streetform.rays import Rays
+
+_KNOWN_CODE = ("streetform", "numpy", "scipy", "copyreg")
+_MARKED_RAYS = 4096
 
 
 class Fingerprint:
@@ -32,12 +41,27 @@ def program() -> Path:
     return Path(_core.__file__)
 
 
+def frame_mark(rays: Rays, pose: NDArray[np.float64]) -> int:
+    """By which a model knows a frame again, whichever file it then comes from."""
+    step = len(rays.points) // _MARKED_RAYS + 1
+    sample = (array[::step] for array in (rays.points, rays.labels))
+    digest = hashlib.sha256(b"".join(array.tobytes() for array in (pose, *sample)))
+    return int.from_bytes(digest.digest()[:8])
+
+
 class _Walker(pickle.Pickler):
     """Pickle serves only to walk the values. Nothing is stored or loaded."""
 
     def persistent_id(self, value: object) -> str | None:
         if isinstance(value, set | frozenset):
             return repr(sorted(map(repr, value)))
+        if (
+            isinstance(value, FunctionType)
+            and str(value.__module__).split(".")[0] not in _KNOWN_CODE
+        ):
+            return secrets.token_hex(
+                16
+            )  # What it reads is unknown, so it never counts as the same.
         if not isinstance(value, Path):
             return None
         files = sorted(value.iterdir()) if value.is_dir() else [value]

@@ -19,17 +19,18 @@ from streetform.classes import ClassSet
 from streetform.errors import InputError
 from streetform.frames import Frame
 from streetform.io.shelf import Shelf
+from streetform.memory import TASK_BYTES, Budget
 from streetform.perception import traffic
 from streetform.rays import Rays
 from streetform.settings import Settings
 from streetform.tasks import Runner, watch
 from streetform.volume.arrays import SIDE, evidence_arrays
-from streetform.volume.fingerprints import Fingerprint, program
+from streetform.volume.fingerprints import Fingerprint, frame_mark, program
 from streetform.volume.tiling import Tiling
 
 # These two group the sums, whose rounding must not depend on the machine.
 _BATCH_FRAMES = 32
-_PART_BYTES = 200e6
+_PART_BYTES = TASK_BYTES / 4  # Filing copies the evidence twice.
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,17 @@ class Gatherer:
     """Turns a batch of frames into a record, whose facts name its evidence for each tile.
 
     Its arrays are the sensor's `path`, the frames' `flow`, and the `detections` of vehicles, each
-    with its row in the path. The time in `path` is NaN where the frame has none.
+    with its row in the path. The time in `path` is NaN where the frame has none. `frames` holds
+    their marks.
     """
 
     settings: Settings
     classes: ClassSet
     labels_known: bool
     shelf: Shelf
+    budget: Budget
+    known: str | None = None
+    """A record with the sorted marks of the `frames` that are to be left out."""
 
     def gather(self, sample: Sample, runner: Runner) -> list[str]:
         """The batches' records, in order."""
@@ -73,14 +78,18 @@ class Gatherer:
         ]
 
     def _print(self, *values: object) -> Fingerprint:
-        return Fingerprint(program(), self.settings, self.classes, self.labels_known, *values)
+        return Fingerprint(
+            program(), self.settings, self.classes, self.labels_known, self.known, *values
+        )
 
     def _name(self, loaders: Sequence[Callable[[], Frame]]) -> str:
         return str(self._print(loaders)) if self.shelf.is_lasting else secrets.token_hex(16)
 
     def _load(self, loaders: Sequence[Callable[[], Frame]], name: str) -> str:
         shelf, record = self.shelf, f"batch-{name}"
-        if shelf.has(record) and all(shelf.has(row[2]) for row in shelf.facts(record)["evidence"]):
+        if shelf.has_whole(record) and all(
+            shelf.has_whole(row[2]) for row in shelf.facts(record)["evidence"]
+        ):
             return record
 
         def frames() -> Iterator[Frame]:
@@ -88,17 +97,23 @@ class Gatherer:
                 watch(done / len(loaders))
                 yield load()
 
-        return self._add(frames(), name)
+        with self.budget.reserved(TASK_BYTES, watch):
+            return self._add(frames(), name)
 
     def _add(self, frames: Iterable[Frame], name: str | None) -> str:
-        contents = self._print(name if name or self.shelf.is_lasting else secrets.token_hex(16))
+        # A worker's own installation has no say in a name that its caller chose.
+        salt = None if self.shelf.is_lasting else secrets.token_hex(16)
+        contents = Fingerprint(name) if name else self._print(salt)
+        known = self.shelf.get(self.known, "frames") if self.known else np.empty(0, np.uint64)
+        marks = []
         evidence, filed = _core.Evidence(self.settings.voxel_size), []
         counts: Counter[str] = Counter()
         unknown: Counter[int] = Counter()
         path: list[list[float]] = []
         flow: list[Any] = [np.empty((0, 6))]
         detections = [np.empty((0, 4))]
-        for index, frame in enumerate(frames):
+        for frame in frames:
+            index = counts["frames"] + counts["skipped_frames"]
             if not self.labels_known and has_labels(frame):
                 raise InputError(str(NEEDS_CLASSES))
             if not np.isfinite(frame.pose).all():
@@ -106,6 +121,10 @@ class Gatherer:
                 contents.add(None)
                 continue
             rays, pose = frame.rays(self.classes), self.settings.grid_from_sensor(frame.pose)
+            mark = np.uint64(frame_mark(rays, pose))
+            if known.searchsorted(mark) < known.searchsorted(mark, "right"):
+                continue
+            marks.append(mark)
             if name is None and self.shelf.is_lasting:
                 contents.add(rays, pose, frame.time, frame.flow)
             counts.update(_add_rays(evidence, rays, pose), frames=1)
@@ -121,11 +140,14 @@ class Gatherer:
         record = f"batch-{name or contents}"
         arrays = {
             "path": np.array(path, np.float64).reshape(-1, 5),
+            "frames": np.array(marks, np.uint64),
             "flow": np.vstack(flow),
             "detections": np.vstack(detections),
         }
         facts = {"counts": dict(counts), "unknown": list(unknown.items()), "evidence": filed}
         self.shelf.put(record, arrays, facts)
+        del evidence
+        _core.trim_memory()
         return record
 
     def _file(self, evidence: _core.Evidence, name: str) -> list[list[Any]]:

@@ -16,11 +16,13 @@ from numpy.typing import NDArray
 
 from streetform import _core
 from streetform.errors import InputError
+from streetform.memory import Budget
 from streetform.tasks import Runner, watch
 from streetform.volume.tiles import Tiles
 from streetform.volume.tiling import Tile, Tiling
 
 _MARGIN = 16  # voxels; smoothing hardly carries further
+_PIECE_BYTES, _WORKING_BYTES = 10, 40  # for each voxel
 _STEPS = ((0, 1), (1, 0), (1, 1))
 
 
@@ -51,21 +53,27 @@ def welded_pieces(
     if runner.client is not None:
         tiles.shelf.spill()
     tasks = [
-        partial(_mesh, tiles.near(tiles.tiling.window(tile)), tile, palette, only) for tile in order
+        partial(_mesh, tiles.near(tiles.tiling.window(tile)), tile, palette, only, runner.budget)
+        for tile in order
     ]
     sizes = [solved.get(tile, 0) for tile in order]
     welder = _Welder(tiles.tiling, wanted)
-    for tile, piece in zip(order, runner.map("meshing", tasks, sizes, bulky=True), strict=True):
+    pieces = runner.map("meshing", tasks, sizes, result_bytes=_PIECE_BYTES * max(sizes, default=0))
+    for tile, piece in zip(order, pieces, strict=True):
         yield piece, welder.faces(tile, piece)
 
 
-def _mesh(tiles: Tiles, tile: Tile, palette: NDArray[np.uint8], only: int | None) -> Piece:
+def _mesh(
+    tiles: Tiles, tile: Tile, palette: NDArray[np.uint8], only: int | None, budget: Budget
+) -> Piece:
     core = tiles.tiling.core(tile)
-    labelled, measured = tiles.labelled(core.grown(_MARGIN)), tiles.measured(core.grown(_MARGIN))
-    if labelled.labels.max(initial=0) >= len(palette):
-        raise InputError(f"{tiles.shelf.folder}: is damaged: it has more labels than classes")
-    arrays = labelled.labels, labelled.shares, measured.measured_voxels, measured.measurements
-    return Piece(*_core.Grid(labelled.bricks).surface(*arrays, palette, only, core, watch))
+    window, largest = core.grown(_MARGIN), max(entry.voxels for entry in tiles.entries.values())
+    with budget.reserved(_WORKING_BYTES * largest, watch):
+        labelled, measured = tiles.labelled(window), tiles.measured(window)
+        if labelled.labels.max(initial=0) >= len(palette):
+            raise InputError(f"{tiles.shelf.folder}: is damaged: it has more labels than classes")
+        arrays = labelled.labels, labelled.shares, measured.measured_voxels, measured.measurements
+        return Piece(*_core.Grid(labelled.bricks).surface(*arrays, palette, only, core, watch))
 
 
 class _Welder:

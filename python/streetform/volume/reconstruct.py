@@ -8,13 +8,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from streetform import _core, defaults
 from streetform.checking.survey import Survey
 from streetform.classes import ClassSet, load_classes, load_prior
 from streetform.errors import InputError
 from streetform.frames import Frame
 from streetform.io import store
-from streetform.io.model_folder import load
+from streetform.io.model_folder import open_model
 from streetform.io.shelf import Shelf
 from streetform.memory import Budget
 from streetform.model import Model
@@ -23,6 +25,7 @@ from streetform.progress import Progress, silent
 from streetform.summary import Summary
 from streetform.tasks import Runner
 from streetform.validation import as_path
+from streetform.volume.fingerprints import Fingerprint
 from streetform.volume.gathering import Gatherer
 from streetform.volume.history import motion_of, summary_of
 from streetform.volume.solving import TileSolver
@@ -85,14 +88,15 @@ def add_frames(
 ) -> Model:
     """The model with more frames. Only the tiles that they touch are solved again.
 
-    A model that is given by its path is also replaced there.
+    A frame that the model already has is left out. A model that is given by its path is also
+    replaced there.
     """
     runner = Runner(Budget.of(memory), progress, client)
     path = None if isinstance(model, Model) else as_path(model, "model, unless it is a Model,")
     if path is not None:
         store.read_description(path)
     with working_in(path, runner) as shelf:
-        base = model if isinstance(model, Model) else load(model, memory=memory)
+        base = model if isinstance(model, Model) else open_model(Path(model), shelf)
         grown = extend(base, frames, shelf, runner, check=check)
         if path is not None:
             grown.save(path)
@@ -147,18 +151,28 @@ def extend(
 
 def _grow(base: Model, survey: Survey, shelf: Shelf, runner: Runner, check: bool) -> Model:
     remarks = survey.notes(check)
-    gatherer = Gatherer(base.settings, base.classes, survey.labels_known, shelf)
-    # Frames that the model already has would count twice, as after an interrupted command.
-    batches = [name for name in gatherer.gather(survey.sample, runner) if name not in base.batches]
-    if batches:
-        _require_usable(summary_of(Summary(), shelf, batches, ()), base.settings.voxel_size)
+    known = None
+    if len(base.frame_marks):  # They would count twice, as after an interrupted command.
+        known = f"batch-{Fingerprint(base.frame_marks.tobytes())}"
+        shelf.put(known, {"frames": base.frame_marks}, {})
+    gatherer = Gatherer(
+        base.settings, base.classes, survey.labels_known, shelf, runner.budget, known
+    )
+    batches = gatherer.gather(survey.sample, runner)
+    added = summary_of(Summary(), shelf, batches, ())
+    if known and not added.frames and len(survey.poses):
+        batches, remarks = [], ()
+    else:
+        _require_usable(added, base.settings.voxel_size)
+    marks = [base.frame_marks, *(shelf.get(batch, "frames") for batch in batches)]
     solver = TileSolver(base.settings, base.prior, shelf, runner.budget)
     model = replace(
         base,
         volume=solver.solve(batches, base.volume.moved_to(shelf).entries, runner),
         summary=summary_of(base.summary, shelf, batches, remarks),
         motion=motion_of(base, shelf, batches),
-        batches=(*base.batches, *batches),
+        frame_marks=np.sort(np.concatenate(marks)),
+        budget=runner.budget,
     )
     shelf.discard(batches)
     return model

@@ -7,7 +7,7 @@ ray decides, such as the inside of a building, still carries on across a border.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -18,7 +18,7 @@ from streetform import _core
 from streetform.checking.size import check_memory
 from streetform.errors import InputError
 from streetform.io.shelf import Shelf
-from streetform.memory import Budget
+from streetform.memory import TASK_BYTES, Budget
 from streetform.prior import SurfacePrior
 from streetform.settings import Settings
 from streetform.tasks import Runner, watch
@@ -26,11 +26,15 @@ from streetform.volume.arrays import Crossed, Labelled, Measured, evidence_array
 from streetform.volume.costs import cost_table
 from streetform.volume.fingerprints import Fingerprint, program
 from streetform.volume.tiles import Entry, Tiles, shelve
-from streetform.volume.tiling import HALO, Tile, Tiling
+from streetform.volume.tiling import HALO, Tile, Tiling, Window
 
 BYTES_PER_VOXEL = 50
 """What solving takes for each voxel of the region, beside the evidence."""
 _SETTLED = 8  # voxels of an earlier neighbour that a tile is solved with
+
+
+class _NoRoomYetError(Exception):
+    """A tile needs this many bytes, which other tasks hold."""
 
 
 @dataclass(frozen=True)
@@ -70,12 +74,31 @@ class TileSolver:
         return Tiles(tiling, self.shelf, dict(sorted(entries.items())))
 
     def _solve(self, tile: Tile, sources: Sequence[str], around: Tiles, record: str) -> Entry:
-        if self.shelf.has(record):
+        if self.shelf.has_whole(record):
             facts = self.shelf.facts(record)
             return Entry(record, facts["voxels"], facts["colored"])
         core, (x, y) = around.tiling.core(tile), tile
         sides = ((x - 1, y), (x, y - 1), (x + 1, y), (x, y + 1))
         window = core.grown(*(_SETTLED if side in around.entries else HALO for side in sides))
+        needed = TASK_BYTES / 2
+        while True:
+            with self.budget.reserved(needed, watch) as resize:
+                try:
+                    return self._label(sources, around, core, window, record, resize)
+                except _NoRoomYetError as error:  # It waits with empty hands, and merges again.
+                    (needed,) = error.args
+                finally:
+                    _core.trim_memory()
+
+    def _label(
+        self,
+        sources: Sequence[str],
+        around: Tiles,
+        core: Window,
+        window: Window,
+        record: str,
+        resize: Callable[[float], bool],
+    ) -> Entry:
         evidence = _core.Evidence(self.settings.voxel_size)
         for source in sources:
             watch()
@@ -85,19 +108,17 @@ class TileSolver:
         region = evidence.region(window)
         needed = 2 * evidence.bytes + BYTES_PER_VOXEL * region.voxels(window)
         if needed > self.budget.working:
-            raise InputError(
-                str(check_memory(Budget.total_for(needed), self.budget, self.settings))
-            )
-        with self.budget.reserved(needed, watch):
-            labelled, convergence = Labelled.joined([]), np.empty((0, 2))
-            if region.voxels(core):
-                given, costs = around.labelled(window), cost_table(self.prior)
-                solved = evidence.label(region, costs, given.bricks, given.labels, watch)
-                labelled, convergence = Labelled(*solved[:4]).within(core), solved[4]
-                del solved
-            parts = labelled, *evidence_arrays(evidence)
-            del evidence
-            entry = shelve(self.shelf, record, parts, convergence=convergence.tolist())
-            del parts, labelled
-            _core.trim_memory()
-        return entry
+            width = np.ptp(evidence_arrays(evidence)[0].coords[:, :2], axis=0).max()
+            total = Budget.total_for(needed)
+            raise InputError(str(check_memory(total, width, self.budget, self.settings)))
+        if not resize(needed):
+            raise _NoRoomYetError(needed)
+        labelled, convergence = Labelled.joined([]), np.empty((0, 2))
+        if region.voxels(core):
+            given, costs = around.labelled(window), cost_table(self.prior)
+            solved = evidence.label(region, costs, given.bricks, given.labels, watch)
+            labelled, convergence = Labelled(*solved[:4]).within(core), solved[4]
+            del solved
+        parts = labelled, *evidence_arrays(evidence)
+        del evidence
+        return shelve(self.shelf, record, parts, convergence=convergence.tolist())

@@ -16,9 +16,10 @@ from streetform.errors import InputError
 from streetform.io.shelf import Shelf
 from streetform.memory import available_bytes
 from streetform.volume.arrays import SIDE, Crossed, Labelled, Measured
-from streetform.volume.tiling import Tile, Tiling, Window
+from streetform.volume.fingerprints import Fingerprint
+from streetform.volume.tiling import HALO, Tile, Tiling, Window
 
-_BYTES_PER_VOXEL = 12
+_LABEL_BYTES, _EVIDENCE_BYTES = 3, 8  # for each voxel, in a street
 _INDEXED_TILES = 12
 
 
@@ -46,13 +47,20 @@ class Tiles:
     entries: Mapping[Tile, Entry]
 
     @classmethod
-    def cut(cls, tiling: Tiling, labelled: Labelled, measured: Measured, crossed: Crossed) -> Tiles:
-        """From a volume in one piece."""
-        shelf, entries = Shelf(), {}
+    def cut(
+        cls,
+        tiling: Tiling,
+        labelled: Labelled,
+        measured: Measured,
+        crossed: Crossed,
+        name: str | None = None,
+    ) -> Tiles:
+        """From a volume in one piece. A `name` must stand for its contents."""
+        shelf, entries, name = Shelf(), {}, name or secrets.token_hex(16)
         for tile in sorted(tiling.touched(labelled.bricks, SIDE)):
             core, window = tiling.core(tile), tiling.window(tile)
             parts = labelled.within(core), measured.within(window), crossed.within(window)
-            entries[tile] = shelve(shelf, f"tile-{secrets.token_hex(16)}", parts)
+            entries[tile] = shelve(shelf, f"tile-{Fingerprint(name, tiling, tile)}", parts)
         return cls(tiling, shelf, entries)
 
     @property
@@ -62,7 +70,8 @@ class Tiles:
     @property
     def bytes(self) -> int:
         """About what it takes in memory, with its evidence; its mesh takes less."""
-        return _BYTES_PER_VOXEL * self.voxels
+        overlap = (1 + 2 * HALO / self.tiling.side) ** 2
+        return int((_LABEL_BYTES + _EVIDENCE_BYTES * overlap) * self.voxels)
 
     @property
     def records(self) -> list[str]:

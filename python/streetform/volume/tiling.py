@@ -1,4 +1,4 @@
-"""The grid of tiles. It is anchored to the world, and lengths are in voxels."""
+"""The grid of tiles. It is anchored at the grid's origin, and lengths are in voxels."""
 
 from __future__ import annotations
 

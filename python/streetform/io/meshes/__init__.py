@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import errno
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +10,7 @@ import numpy as np
 
 from streetform.errors import InputError
 from streetform.extras import require
-from streetform.io.atomic import replacing
+from streetform.io.atomic import needing_room, replacing
 from streetform.io.meshes.crs import metric_crs
 from streetform.io.meshes.glb import write_glb
 from streetform.io.meshes.las import write_las, write_laz
@@ -31,7 +30,6 @@ _WRITERS = {
 }
 FORMATS = tuple(_WRITERS)
 _PACKAGES = {"las": ("laspy",), "laz": ("laspy", "lazrs")}
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def require_format(name: str) -> str:
@@ -59,17 +57,11 @@ def write_mesh(path: str | Path, chunks: Iterable[Mesh]) -> None:
     path = as_path(path)
     write = _WRITERS[format_of(path)]
     with_vertices = _checked(chunks)
-    try:
-        with replacing(path) as partial:
-            try:
-                write(partial, *_peek(with_vertices))
-            except InputError as error:
-                raise InputError(f"{path}: {error}") from error
-    except OSError as error:
-        if error.errno not in _NO_ROOM:
-            raise
-        reason = f"{error.strerror}; any earlier file is kept"
-        raise OSError(error.errno, reason, str(path)) from error
+    with needing_room(path), replacing(path) as partial:
+        try:
+            write(partial, *_peek(with_vertices))
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
 
 
 def _peek(chunks: Iterator[Mesh]) -> tuple[Mesh, Iterator[Mesh]]:
