@@ -81,7 +81,7 @@ def check_memory(needed: float, width: float, budget: Budget, settings: Settings
     )  # Most may lie along one street, or at a spot.
     # Memory follows the area of the surfaces, but the margin around them shrinks more slowly.
     voxel_size = 1.1 * settings.voxel_size * share ** (-2 / 3)
-    fix = f"--tile-size {side:.0f}" if side >= 64 else f"a voxel size of {voxel_size:.2g} m"
+    fix = f"--tile-size {side:.0f}" if side >= 128 else f"a voxel size of {voxel_size:.2g} m"
     text += f", but only {free / 1e9:.3g} GB may be used"
     return Finding("memory", text, f"{fix} should fit", "note")
 
