@@ -80,7 +80,7 @@ def test_a_batch_of_junctions_gives_the_same_files(client, tmp_path, monkeypatch
     model_of([-20 - 1.7j, -10 - 1.7j, -1.7j], star(4, (0, 90, 180))).save("drive/model.zarr")
     (tmp_path / "case.csv").write_text("id,t,x,y\n1,0,0,0\n1,1,9,0\n1,2,18,0\n")
     (tmp_path / "bad.csv").write_text("id,t,x,y\n1,0,north,0\n")
-    common = ("junction", "case.csv", "bad.csv", "drive", "--steps", 200, "--no-report", "-o")
+    common = ("junction", "case.csv", "bad.csv", "drive", "--steps", 1000, "--no-report", "-o")
     run(*common, "here")
     assert "error: bad" in run(*common, "there", "--scheduler", client.scheduler.address)
     assert contents(tmp_path / "there") == contents(tmp_path / "here")

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -101,8 +102,11 @@ def test_a_change_is_never_mixed_with_old_tiles(tmp_path, what):
     elif what == "label":
         rewrite(few / "labels" / "000001.label", lambda data: b"\2\0\0\0" * (len(data) // 4))
     elif what == "poses":
+        poses = np.loadtxt(few / "poses.txt")
+        poses[1, 11] += 0.6
         rewrite(
-            few / "poses.txt", lambda data: b"".join(data.splitlines(True)[i] for i in (0, 2, 1))
+            few / "poses.txt",
+            lambda _: np.savetxt(few / "poses.txt", poses) or (few / "poses.txt").read_bytes(),
         )
     elif what == "classes":
         rewrite(classes, lambda _: CLASSES.format(3).encode())
@@ -153,6 +157,19 @@ def test_a_full_disk_is_one_error_and_leaves_the_earlier_result(folder, made, tm
     assert not capfd.readouterr().err
     run(*command(folder, tmp_path))
     assert results(tmp_path) == results(made)
+
+
+@pytest.mark.parametrize("free", [0, 1e12])
+def test_another_jobs_work_makes_way_only_on_a_full_disk(tmp_path, monkeypatch, free):
+    earlier = build(scans()[:1], path=tmp_path)
+    interrupted(scans()[:12], path=tmp_path)
+    work = set(tmp_path.glob("evidence-*"))
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=free))
+    interrupted(scans()[:12], -1, path=tmp_path)
+    assert len(tiles_in(tmp_path)) > len(earlier.volume.entries)
+    interrupted(scans()[:2], -1, path=tmp_path)
+    assert {record.exists() for record in work} == {free > 0}
+    assert_same(sf.load(tmp_path), earlier)
 
 
 def test_a_second_run_on_a_folder_is_refused_and_harms_nothing(folder, model, made, tmp_path):

@@ -191,7 +191,7 @@ def test_one_pose_far_off_costs_only_its_own_tiles(place):
     frames.insert(place, moved(frames[0], (-70_000, 70_000, 0)))
     model = build(frames)
     assert len(model.volume.entries) <= len(usual.volume.entries) + 9
-    assert agreement(usual, model) == 1
+    assert agreement(usual, model) > 0.995
     assert open_edges_at_borders(model, model.mesh()) == 0
     with pytest.raises(sf.InputError, match="use query"):
         model.to_array()

@@ -46,7 +46,7 @@ def save(model: Model, path: Path) -> None:
         shelf = Shelf(path, room=0)
         model.volume.moved_to(shelf)
         shelf.put(motion, history, {})
-        store.commit(path, description, {motion, *model.volume.records})
+        store.commit(path, description)
 
 
 def load(path: str | Path, *, memory: str | float | None = None) -> Model:

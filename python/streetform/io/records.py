@@ -21,7 +21,7 @@ Facts = Mapping[str, Any]
 """A record's attributes, which JSON must be able to hold."""
 
 NAME = re.compile(
-    r"(data|tile|motion|batch|evidence)-[0-9a-f]{16,}[-0-9_]*|\.[0-9a-f]{16}\.partial"
+    r"(data|tile|motion|batch|evidence|run)-[0-9a-f]{16,}[-0-9_]*|\.[0-9a-f]{16}\.partial"
 )
 
 _CHUNK_BYTES = 1 << 22

@@ -54,14 +54,19 @@ class Shelf:
         """Whether earlier work can be used. It is read to find out."""
         return self.has(name) and (self.folder is None or records.is_whole(self.folder / name))
 
-    def put(self, name: str, arrays: Arrays, facts: Facts) -> None:
-        """A name stands for its contents, so only a damaged record is written again."""
+    def put(self, name: str, arrays: Arrays, facts: Facts, *, interim: bool = False) -> None:
+        """A name stands for its contents, so only a damaged record is written again.
+
+        An `interim` record is no part of a model, so nothing waits for it to reach the disk.
+        """
         with self._lock:
             folder = self.folder
             self._hold(name, {**arrays, _FACTS: {**facts, "arrays": list(arrays)}})
         if folder is not None and not self.has_whole(name):
             records.remove_records([folder / name])
-            records.write_record(folder / name, arrays, facts, durable=self.is_lasting)
+            records.write_record(
+                folder / name, arrays, facts, durable=self.is_lasting and not interim
+            )
 
     def facts(self, name: str) -> Facts:
         facts: Facts = self._recall(name, _FACTS, records.read_facts)

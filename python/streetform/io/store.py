@@ -5,7 +5,8 @@ and a crash leaves one of them whole. Records that the root does not name are un
 """
 
 import json
-from collections.abc import Collection, Iterator, Mapping
+import shutil
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,26 @@ def writing(path: Path) -> Iterator[None]:
 
 
 @contextmanager
+def resuming(path: Path, job: str) -> Iterator[None]:
+    """Marks the unfinished work as that of `job`. Another job's is removed if the disk is tight.
+
+    Otherwise it stays until the next commit, since some may serve, or the command was mistyped.
+    """
+    marker, attributes = path / f"run-{job}", _attributes(path)
+    if not marker.exists():
+        unfinished = _unfinished(path, attributes)
+        size = sum(file.stat().st_size for record in unfinished for file in record.rglob("*"))
+        is_tight = size > shutil.disk_usage(path).free
+        records.remove_records(old for old in unfinished if is_tight or old.match("run-*"))
+        marker.mkdir()
+    try:
+        yield
+    finally:
+        if path.is_dir() and _unfinished(path, attributes) == [marker]:
+            marker.rmdir()
+
+
+@contextmanager
 def undone_on_failure(path: Path) -> Iterator[None]:
     """Removes the records that the block wrote, if it fails before it commits."""
     earlier, before = root_of(path), set(path.iterdir())
@@ -45,8 +66,8 @@ def root_of(path: Path) -> bytes | None:
     return (path / "zarr.json").read_bytes() if (path / "zarr.json").exists() else None
 
 
-def commit(path: Path, description: Mapping[str, Any], kept: Collection[str]) -> None:
-    """Switch to a model whose records, `kept`, are in place; then remove all others."""
+def commit(path: Path, description: Mapping[str, Any]) -> None:
+    """Switch to a model whose records are in place; then remove all others."""
     flush(path)
     attributes = {"format": FORMAT, "version": FORMAT_VERSION, **description}
     with needing_room(path), replacing(path / "zarr.json") as partial:
@@ -56,8 +77,7 @@ def commit(path: Path, description: Mapping[str, Any], kept: Collection[str]) ->
     with suppress(OSError):  # The model is saved, and the next save clears up.
         for litter in path.glob(".zarr.json.*.partial"):
             litter.unlink()
-        found = [entry for entry in path.iterdir() if records.NAME.fullmatch(entry.name)]
-        records.remove_records(entry for entry in found if entry.name not in kept)
+        records.remove_records(_unfinished(path, attributes))
 
 
 def read_description(path: Path) -> dict[str, Any]:
@@ -76,6 +96,13 @@ def read_description(path: Path) -> dict[str, Any]:
             f"1 to {FORMAT_VERSION}; upgrade it"
         )
     return attributes
+
+
+def _unfinished(path: Path, attributes: Mapping[str, Any]) -> list[Path]:
+    """The records that the root, with these attributes, does not name."""
+    named = {found[0] for found in records.NAME.finditer(json.dumps(attributes))}
+    found = (entry for entry in path.iterdir() if records.NAME.fullmatch(entry.name))
+    return [entry for entry in found if entry.name not in named]
 
 
 def _remains(path: Path) -> set[str] | None:

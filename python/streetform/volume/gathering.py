@@ -145,7 +145,7 @@ class Gatherer:
             "detections": np.vstack(detections),
         }
         facts = {"counts": dict(counts), "unknown": list(unknown.items()), "evidence": filed}
-        self.shelf.put(record, arrays, facts)
+        self.shelf.put(record, arrays, facts, interim=True)
         del evidence
         _core.trim_memory()
         return record
@@ -159,7 +159,7 @@ class Gatherer:
             watch(1.0)
             window, record = tiling.window((x, y)), f"evidence-{name}_{x}_{y}"
             own = measured.within(window)
-            self.shelf.put(record, vars(own) | vars(crossed.within(window)), {})
+            self.shelf.put(record, vars(own) | vars(crossed.within(window)), {}, interim=True)
             filed.append([x, y, record, len(own.coords)])
         return filed
 

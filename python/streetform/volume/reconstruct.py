@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,7 +25,7 @@ from streetform.progress import Progress, silent
 from streetform.summary import Summary
 from streetform.tasks import Runner
 from streetform.validation import as_path
-from streetform.volume.fingerprints import Fingerprint
+from streetform.volume.fingerprints import Fingerprint, program
 from streetform.volume.gathering import Gatherer
 from streetform.volume.history import motion_of, summary_of
 from streetform.volume.solving import TileSolver
@@ -150,11 +150,19 @@ def extend(
 
 
 def _grow(base: Model, survey: Survey, shelf: Shelf, runner: Runner, check: bool) -> Model:
-    remarks = survey.notes(check)
+    remarks, folder = survey.notes(check), shelf.folder if shelf.is_lasting else None
+    job = Fingerprint(program(), base.settings, base.classes, base.prior.all_pairs(), survey.poses)
+    with store.resuming(folder, str(job)) if folder else nullcontext():
+        return _with_frames(base, survey, shelf, runner, remarks)
+
+
+def _with_frames(
+    base: Model, survey: Survey, shelf: Shelf, runner: Runner, remarks: Sequence[str]
+) -> Model:
     known = None
     if len(base.frame_marks):  # They would count twice, as after an interrupted command.
         known = f"batch-{Fingerprint(base.frame_marks.tobytes())}"
-        shelf.put(known, {"frames": base.frame_marks}, {})
+        shelf.put(known, {"frames": base.frame_marks}, {}, interim=True)
     gatherer = Gatherer(
         base.settings, base.classes, survey.labels_known, shelf, runner.budget, known
     )
