@@ -65,7 +65,8 @@ class Mesh:
     def chunk(self, count: int, faces: NDArray[np.int32]) -> Mesh:
         """The first `count` vertices, with other faces."""
         arrays: dict[str, Any] = {name: array[:count] for name, array in self._arrays().items()}
-        return replace(self, **(arrays | {"faces": faces}))
+        arrays["faces"] = faces
+        return replace(self, **arrays)
 
     def save(self, path: str | Path) -> None:
         """Write a .ply, .glb or .obj mesh, or its vertices as .las or .laz points, atomically."""

@@ -5,6 +5,7 @@ Both are a `concurrent.futures.Executor`, so the tasks and their order are the s
 
 from __future__ import annotations
 
+import logging
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -143,6 +144,7 @@ def connected(scheduler: str | None) -> Iterator[Any]:
     require("distributed", "cluster", "--scheduler")
     from distributed import Client
 
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # It logs what it raises.
     try:
         client = Client(scheduler, timeout=_CONNECT_SECONDS)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:

@@ -87,14 +87,21 @@ def locked(folder: Path) -> Iterator[None]:
 
 def _take(lock: Path) -> IO[str]:
     """Its holder removes the file, so a lock counts only if the file still has its name."""
+    busy = InputError(f"{lock.parent}: another run is writing here; wait for it")
     while True:
-        make_folder(lock.parent)
-        file = lock.open("a")
+        try:
+            with suppress(FileExistsError):
+                lock.parent.mkdir(parents=True)
+            file = lock.open("a")
+        except (FileNotFoundError, NotADirectoryError) as error:
+            if isinstance(error, NotADirectoryError) or lock.parent.is_symlink():
+                make_folder(lock.parent)  # It says that a file is in the way.
+            raise busy from None  # It has just removed the folder.
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             file.close()
-            raise InputError(f"{lock.parent}: another run is writing here; wait for it") from None
+            raise busy from None
         with suppress(FileNotFoundError):
             if os.path.samestat(os.fstat(file.fileno()), lock.stat()):
                 return file

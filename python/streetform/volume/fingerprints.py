@@ -3,6 +3,8 @@
 import hashlib
 import pickle
 import secrets
+from collections.abc import Callable
+from functools import cache, cached_property
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -62,8 +64,14 @@ class _Walker(pickle.Pickler):
             return secrets.token_hex(
                 16
             )  # What it reads is unknown, so it never counts as the same.
-        if not isinstance(value, Path):
-            return None
-        files = sorted(value.iterdir()) if value.is_dir() else [value]
-        states = [file.stat() for file in files if file.is_file()]
-        return repr([value, *((s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in states)])
+        return self._state(value) if isinstance(value, Path) else None
+
+    @cached_property
+    def _state(self) -> Callable[[Path], str]:
+        return cache(_file_state)  # Every frame of a bag names the same files.
+
+
+def _file_state(path: Path) -> str:
+    files = sorted(path.iterdir()) if path.is_dir() else [path]
+    states = [file.stat() for file in files if file.is_file()]
+    return repr([path, *((s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in states)])
