@@ -12,6 +12,7 @@ from streetform.report.page import write_report
 from streetform.report.slices import FREE_COLORS, choose_slices
 from streetform.report.view import MeshView
 from streetform.summary import Summary
+from volumes import arrays_of
 
 
 def test_slices_show_what_is_where_they_say(reconstruct_yard):
@@ -47,7 +48,8 @@ def test_the_page_says_what_was_skipped_and_simplified(yard, tmp_path):
 
 
 def test_a_model_with_no_surface_and_no_curve_has_a_page(yard, tmp_path):
-    model = replace(yard, convergence=np.empty((0, 2)))
+    model = replace(yard, volume=yard.volume.cut(yard.volume.tiling, *arrays_of(yard)))
+    assert not len(model.convergence)
     write_report(tmp_path / "report.html", model, MeshView(model.settings, model.classes))
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "no surface to show" in page

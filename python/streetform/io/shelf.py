@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from streetform.errors import InputError
 from streetform.io import records
 from streetform.io.records import Arrays, Facts
+from streetform.tasks import watch
 
 _FACTS = ""  # Their key, beside those of a record's arrays.
 _FACTS_BYTES = 10_000
@@ -100,6 +101,7 @@ class Shelf:
                 )
                 folder = Path(self._temporary.name)
                 for name, held in self._held.items():
+                    watch()
                     arrays = {key: held[key] for key in held[_FACTS]["arrays"]}
                     records.write_record(folder / name, arrays, held[_FACTS], durable=False)
                 self.folder = folder
