@@ -2,10 +2,21 @@
 
 import hashlib
 import pickle
+import secrets
+from collections.abc import Callable
+from functools import cache, cached_property
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from streetform import _core
+from streetform.rays import Rays
+
+_KNOWN_CODE = ("streetform", "numpy", "scipy", "copyreg")
+_MARKED_RAYS = 4096
 
 
 class Fingerprint:
@@ -32,14 +43,35 @@ def program() -> Path:
     return Path(_core.__file__)
 
 
+def frame_mark(rays: Rays, pose: NDArray[np.float64]) -> int:
+    """By which a model knows a frame again, whichever file it then comes from."""
+    step = len(rays.points) // _MARKED_RAYS + 1
+    sample = (array[::step] for array in (rays.points, rays.labels))
+    digest = hashlib.sha256(b"".join(array.tobytes() for array in (pose, *sample)))
+    return int.from_bytes(digest.digest()[:8])
+
+
 class _Walker(pickle.Pickler):
     """Pickle serves only to walk the values. Nothing is stored or loaded."""
 
     def persistent_id(self, value: object) -> str | None:
         if isinstance(value, set | frozenset):
             return repr(sorted(map(repr, value)))
-        if not isinstance(value, Path):
-            return None
-        files = sorted(value.iterdir()) if value.is_dir() else [value]
-        states = [file.stat() for file in files if file.is_file()]
-        return repr([value, *((s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in states)])
+        if (
+            isinstance(value, FunctionType)
+            and str(value.__module__).split(".")[0] not in _KNOWN_CODE
+        ):
+            return secrets.token_hex(
+                16
+            )  # What it reads is unknown, so it never counts as the same.
+        return self._state(value) if isinstance(value, Path) else None
+
+    @cached_property
+    def _state(self) -> Callable[[Path], str]:
+        return cache(_file_state)  # Every frame of a bag names the same files.
+
+
+def _file_state(path: Path) -> str:
+    files = sorted(path.iterdir()) if path.is_dir() else [path]
+    states = [file.stat() for file in files if file.is_file()]
+    return repr([path, *((s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in states)])
