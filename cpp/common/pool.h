@@ -1,5 +1,5 @@
-// Memory straight from the system, in huge pages where it offers them. That spares most page faults
-// and TLB misses, and the system gets all of it back.
+// Memory for many small blocks that are swept in about the order in which they were made. It comes
+// straight from the system, which gets all of it back.
 #pragma once
 
 #include <sys/mman.h>
@@ -14,31 +14,6 @@
 
 namespace streetform {
 
-// Zeroed. Less than a huge page gets small ones, which are quicker to clear.
-inline std::span<std::byte> map_memory(size_t size) {
-  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (start == MAP_FAILED) throw std::bad_alloc();
-#if defined(MADV_HUGEPAGE)
-  madvise(start, size, MADV_HUGEPAGE);
-#endif
-  return {static_cast<std::byte*>(start), size};
-}
-
-template <class T>
-struct MappedAllocator {
-  using value_type = T;
-  MappedAllocator() = default;
-  template <class Other>
-  MappedAllocator(const MappedAllocator<Other>&) {}
-  T* allocate(size_t count) { return reinterpret_cast<T*>(map_memory(count * sizeof(T)).data()); }
-  void deallocate(T* start, size_t count) { munmap(start, count * sizeof(T)); }
-  bool operator==(const MappedAllocator&) const = default;
-};
-
-template <class T>
-using Large = std::vector<T, MappedAllocator<T>>;
-
-// For many small blocks that are swept in about the order in which they were made.
 class Pool {
  public:
   Pool() = default;
@@ -71,9 +46,11 @@ class Pool {
   static size_t rounded(size_t bytes) { return (bytes + 63) / 64 * 64; }
 
   void grow(size_t bytes) {
+    const size_t size = std::max(bytes, size_t{16} << 20);
     chunks_.reserve(chunks_.size() + 1);
-    rest_ =
-        chunks_.emplace_back(map_memory(std::max(bytes, size_t{chunks_.empty() ? 1u : 64u} << 20)));
+    void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED) throw std::bad_alloc();
+    rest_ = chunks_.emplace_back(static_cast<std::byte*>(start), size);
   }
 
   std::mutex mutex_;

@@ -6,7 +6,6 @@
 #include <span>
 
 #include "common/parallel.h"
-#include "common/pool.h"
 
 namespace streetform {
 namespace {
@@ -172,9 +171,10 @@ class Relaxation {
   const std::vector<Crossing>& crossings_;
   const Fans fans_;
   const int count_;
-  Large<Eigen::Array4i> twice_starts_;
-  Large<Vector4f> moves_, steps_, next_;
-  Large<Eigen::Matrix4f> updates_;  // affine maps, from the neighbours' mean move to the vertex's
+  std::vector<Eigen::Array4i> twice_starts_;
+  std::vector<Vector4f> moves_, steps_, next_;
+  std::vector<Eigen::Matrix4f>
+      updates_;  // affine maps, from the neighbours' mean move to the vertex's
 };
 
 }  // namespace

@@ -88,7 +88,8 @@ std::unique_ptr<Level> descend(const Grid& grid, const Unary& unary, const Prior
   if (grid.size() == 1 || bytes_to_certify(grid, prior) <= kSmallBytes) {
     level = std::make_unique<Level>(grid, unary, prior, nullptr, false);
     const bool close =
-        close_gap(*level, solution, effort.tolerance / 2, kMostSmallSteps) == Stop::kCertified;
+        close_gap(*level, solution, effort.tolerance / 2,
+                  depth > 0 ? effort.most_small_steps : kMostSmallSteps) == Stop::kCertified;
     solution.stop = close ? Stop::kSettled : Stop::kUnsettled;
     if (depth > 0) level->choose_labels();
     return level;

@@ -33,10 +33,11 @@ struct Solution {
 
 // How far to go.
 struct Effort {
-  double tolerance;   // stops when the energy is likely to be within this share of the minimum
-  float calm;         // a brick rests while it and its neighbours move less
-  float ramp;         // the steps over which the finest level doubles its balance; see `settle`
-  int most_steps[2];  // at full and at half resolution
+  double tolerance;      // stops when the energy is likely to be within this share of the minimum
+  float calm;            // a brick rests while it and its neighbours move less
+  float ramp;            // the steps over which the finest level doubles its balance; see `settle`
+  int most_steps[2];     // at full and at half resolution
+  int most_small_steps;  // on a coarsest level, which holds every label
 };
 
 constexpr int kMostSteps = 4000;

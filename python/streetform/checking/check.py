@@ -12,6 +12,7 @@ from streetform.checking.survey import NEEDS_CLASSES, Survey, has_labels
 from streetform.classes import ClassSet
 from streetform.frames import DepthFrame, Frame
 from streetform.memory import Budget
+from streetform.rays import name_of_id
 
 _LISTED_IDS = 10
 
@@ -72,7 +73,9 @@ def _labels(survey: Survey) -> Finding:
     unknown: Counter[int] = sum((Counter(v.unknown) for v in survey.views.values()), Counter())
     if not unknown:
         return Finding("labels", "the class set leaves no sampled id unexplained")
-    listed = ", ".join(f"{id_} ({count:,})" for id_, count in unknown.most_common(_LISTED_IDS))
+    listed = ", ".join(
+        f"{name_of_id(id_)} ({count:,})" for id_, count in unknown.most_common(_LISTED_IDS)
+    )
     more = f" and {len(unknown) - _LISTED_IDS:,} more" if len(unknown) > _LISTED_IDS else ""
     read = sum(view.read for view in survey.views.values())
     text = f"of {read:,} sampled points, some have ids that the class set lacks: {listed}{more}"

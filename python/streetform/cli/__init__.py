@@ -1,5 +1,7 @@
 """The `streetform` command. Each command imports what it needs, so that `--help` is quick."""
 
+import os
+
 import typer
 
 from streetform.cli.check import check
@@ -38,6 +40,8 @@ app.add_typer(learn, name="learn")
 
 
 def main() -> None:
+    # The matrices here are small, and idle BLAS threads would spin on the cores that do the work.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app(prog_name="streetform")
     except (InputError, OSError) as error:

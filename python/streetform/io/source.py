@@ -1,5 +1,6 @@
 """What the readers share: the lazy sequence that they return, and finding files in a folder."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -49,3 +50,9 @@ def list_folder(folder: Path) -> dict[str, Path]:
     except OSError as error:
         raise InputError(f"{folder}: cannot be read as a folder ({error.strerror})") from error
     return {path.name.lower(): path for path in paths if not path.name.startswith(".")}
+
+
+def natural_order(name: str) -> list[str | int]:
+    """A key that puts "frame2" before "frame10"."""
+    parts = re.split(r"(\d+)", name.lower())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)]

@@ -1,6 +1,5 @@
 """Reads a COLMAP dense workspace: a model, through pycolmap, and its depth maps."""
 
-import re
 from copy import copy
 from itertools import product
 from pathlib import Path
@@ -15,7 +14,7 @@ from streetform.io.depth.colmap_lengths import RECORD_ENDS, check_length
 from streetform.io.depth.files import DepthFiles, depth_source
 from streetform.io.depth.pairing import LABEL_FOLDERS, first_of, listed_file
 from streetform.io.options import ReadOptions
-from streetform.io.source import FrameSource, list_folder
+from streetform.io.source import FrameSource, list_folder, natural_order
 from streetform.io.tables import parse_number
 from streetform.text import read_text
 from streetform.validation import as_pose
@@ -92,7 +91,7 @@ def _read_views(workspace: Path) -> list[tuple[str, Any, Any]]:
     except (ValueError, LookupError, RuntimeError, MemoryError) as error:
         cause = str(error).strip().partition("\n")[0][:200]
         raise InputError(f"{folder}: is a damaged COLMAP model ({cause})") from error
-    return sorted(views, key=lambda view: _natural(view[0]))
+    return sorted(views, key=lambda view: natural_order(view[0]))
 
 
 def _copy_without_points(folder: Path, target: Path) -> None:
@@ -139,7 +138,3 @@ def _camera(camera: Any, workspace: Path) -> Camera:
     # COLMAP's pixel centres are at halves.
     matrix = pinhole(fx, fy, cx - 0.5, cy - 0.5, place)
     return Camera(matrix, (camera.height, camera.width), distortion)
-
-
-def _natural(name: str) -> list[str]:
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
-from streetform.io.source import list_folder
+from streetform.io.source import list_folder, natural_order
 from streetform.io.trajectory import as_seconds
 
 _FORMATS = {".las": "las", ".laz": "las", ".ply": "ply", ".pcd": "pcd", ".bin": "bin"}
@@ -52,7 +52,7 @@ def in_order(
         stray = next(file for file in files if file not in texts)
         raise InputError(f"{stray}: has no number, unlike the other scans; move it away")
     series = {re.sub(r"[\d._-]+", "", file.stem) for file in files}
-    ordered = sorted(files, key=_natural)
+    ordered = sorted(files, key=lambda file: natural_order(file.stem))
     values = [float(texts[file]) for file in texts]
     if len(set(values)) < len(files) or len(series) > 1:
         return ordered, None, None
@@ -61,8 +61,3 @@ def in_order(
         return ordered, None, as_seconds(sorted(values))
     numbers = [int(texts[file]) for file in ordered]
     return ordered, numbers if numbers == sorted(numbers) else None, None
-
-
-def _natural(file: Path) -> list[str | int]:
-    parts = re.split(r"(\d+)", file.stem.lower())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
