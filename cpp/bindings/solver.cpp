@@ -24,11 +24,28 @@ struct BoxSolution : Solution {
   }
 };
 
+Coord box_of(const Array<float>& unary, const Prior& prior) {
+  require_shape(unary, {-1, -1, -1, prior.labels()});
+  return {int(unary.shape(0)), int(unary.shape(1)), int(unary.shape(2))};
+}
+
+std::pair<double, int> solve_box_plainly(const Array<float>& unary, const PriorArrays& table,
+                                         double target, int most_steps) {
+  const Prior prior = to_prior(table);
+  const Coord shape = box_of(unary, prior);
+  return released(py::none(), [&] {
+    const Grid grid = Grid::box(shape);
+    const DenseUnary costs(grid, unary.data(), shape, prior.labels());
+    const auto [energy, steps] =
+        solve_plain(grid, costs, prior, target - costs.floor(), most_steps);
+    return std::pair(costs.floor() + energy, steps);
+  });
+}
+
 BoxSolution solve_box(const Array<float>& unary, const PriorArrays& table,
                       std::optional<double> gap, double memory, const py::object& progress) {
   const Prior prior = to_prior(table);
-  require_shape(unary, {-1, -1, -1, prior.labels()});
-  const Coord shape(int(unary.shape(0)), int(unary.shape(1)), int(unary.shape(2)));
+  const Coord shape = box_of(unary, prior);
   const auto certify = gap ? std::optional(Certify{*gap, memory}) : std::nullopt;
   return released(progress, [&] {
     Grid grid = Grid::box(shape);
@@ -94,6 +111,7 @@ void bind_solver(py::module_& module) {
       .def("indicator", indicator)
       .def("labels", labels);
   module.def("solve", solve_box);
+  module.def("solve_plain", solve_box_plainly, py::arg(), py::arg(), py::arg(), py::arg() = 20000);
   module.def("support", [](const ShapeArrays& shape, const Array<float>& normals) {
     const PairCost cost = to_cost(shape);
     Array<float> values(normals.shape(0));

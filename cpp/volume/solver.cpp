@@ -108,6 +108,18 @@ std::unique_ptr<Level> descend(const Grid& grid, const Unary& unary, const Prior
 
 }  // namespace
 
+std::pair<double, int> solve_plain(const Grid& grid, const Unary& unary, const Prior& prior,
+                                   double target, int most_steps) {
+  constexpr int kRound = 20;
+  Level level(grid, unary, prior, nullptr, false);
+  for (int steps = kRound;; steps += kRound) {
+    level.iterate(kRound, 1, 0);
+    if (steps < most_steps && target == -INFINITY) continue;
+    if (const double energy = level.energy(); energy <= target || steps >= most_steps)
+      return {energy, steps};
+  }
+}
+
 double bytes_to_certify(const Grid& grid, const Prior& prior) {
   return double(grid.size()) * BrickState::bytes(prior.all(), prior);
 }

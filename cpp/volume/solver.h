@@ -45,6 +45,11 @@ constexpr int kMostSteps = 4000;
 Solution solve(const Grid& grid, const Unary& unary, const Prior& prior, const Effort& effort,
                const std::optional<Certify>& certify);
 
+// The benchmarks' baseline: every label in every brick, at one level, until the energy is at most
+// `target`. Gives the energy and the steps.
+std::pair<double, int> solve_plain(const Grid& grid, const Unary& unary, const Prior& prior,
+                                   double target, int most_steps);
+
 // What a bound needs: every label in every brick.
 double bytes_to_certify(const Grid& grid, const Prior& prior);
 

@@ -6,6 +6,8 @@ import pytest
 import streetform as sf
 from oracle import minimum
 from problems import STREET_PRIOR, blobs, potts, random_problem
+from streetform import _core
+from streetform.volume.costs import cost_table
 
 
 def scale(unary, energy):
@@ -91,3 +93,12 @@ def test_a_polytope_through_the_levels():
     ]
     best = sf.solve(unary, priors[1], gap=1e-3).energy
     assert sf.solve(unary, priors[0]).energy == pytest.approx(best, abs=0.01 * scale(unary, best))
+
+
+def test_the_benchmarks_baseline_reaches_its_target():
+    unary, prior = random_problem(3, (6, 5, 4), 3)
+    best = minimum(unary, prior)
+    target = best + 0.01 * scale(unary, best)
+    energy, steps = _core.solve_plain(unary, cost_table(prior), target)
+    assert best - 1e-3 <= energy <= target
+    assert steps < 2000
