@@ -9,7 +9,14 @@ import logging
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    CancelledError,
+    Executor,
+    Future,
+    ThreadPoolExecutor,
+    wait,
+)
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -24,7 +31,7 @@ from streetform.progress import Progress, require_callback, silent
 
 Result = TypeVar("Result")
 
-_QUEUED = 16  # tasks for each lane, so that a slow one leaves no lane idle
+_QUEUED = 16  # results for each lane that may wait for a slow task before them
 _CONNECT_SECONDS = 10
 _local = threading.local()
 
@@ -78,8 +85,7 @@ class Runner:
                 if executor is None:
                     yield _run(next(upcoming), report)
                 else:
-                    running += map(executor, islice(upcoming, ahead - len(running)))
-                    while not wait([running[0]], timeout=0.1).done:
+                    while not _top_up(running, map(executor, upcoming), ahead, lanes):
                         report(0.0)
                     yield running.popleft().result()
                 done += size * scale
@@ -151,6 +157,23 @@ def connected(scheduler: str | None) -> Iterator[Any]:
         raise InputError(f"no Dask scheduler answers at {scheduler} ({error})") from error
     with client:
         yield client
+
+
+def _top_up(
+    running: deque[Future[Result]], starter: Iterator[Future[Result]], ahead: int, lanes: int
+) -> bool:
+    """Starts tasks as lanes come free, and waits a moment. Says whether the first is done.
+
+    Dask would deal out a long queue at once, without knowing which tasks are large.
+    """
+    unfinished = [future for future in running if not future.done()]
+    room = min(ahead - len(running), lanes + (lanes + 1) // 2 - len(unfinished))
+    started = list(islice(starter, max(room, 0)))
+    running += started
+    if running[0].done():
+        return True
+    wait(unfinished + started, timeout=0.1, return_when=FIRST_COMPLETED)
+    return False
 
 
 def _run(task: Callable[[], Result], listener: Callable[[float], None] | None = None) -> Result:
