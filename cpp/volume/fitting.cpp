@@ -13,7 +13,7 @@ namespace {
 // Lengths are in voxels. Each round finds the measurements within its radius of each vertex, then
 // relaxes the mesh towards them.
 constexpr float kRadii[] = {2.4f, 1.85f};
-constexpr int kSweeps = 8, kCurvatureSweeps = 7;
+constexpr int kSweeps = 16, kCurvatureSweeps = 12;
 constexpr int kGrain = 2048;
 constexpr float kAlongNormal = 0.15f;  // weight of a squared distance there; noise lies that way
 constexpr float kOtherSide = 0.05f;    // weight of the far side of a pole or a thin wall
@@ -92,8 +92,7 @@ Pull pull_of(const Measurements& measurements, const Coord& origin, const Fitted
 using Eigen::Vector4f;
 Vector4f padded(const Vector3f& v) { return {v.x(), v.y(), v.z(), 0}; }
 
-// Relaxes a boundary by sweeps: Gauss-Seidel within fixed runs of vertices, and Jacobi between
-// them, so that threads change nothing. Each vertex is kept as a move from its start, so that no
+// Relaxes a boundary by Jacobi sweeps. Each vertex is kept as a move from its start, so that no
 // precision is lost far from the origin.
 class Relaxation {
  public:
@@ -162,12 +161,9 @@ class Relaxation {
   // Replaces each move by rule(v, the mean of its neighbours' moves).
   template <class Rule>
   void sweep(Rule rule) {
-    parallel_for((count_ + kGrain - 1) / kGrain, 1, [&](int run) {
-      const Vector4f* const values[] = {moves_.data(), next_.data()};
-      for (int begin = run * kGrain, v = begin; v < std::min(begin + kGrain, count_); ++v)
-        next_[v] = rule(v, mean_around(v, [&](int other) -> const Vector4f& {
-                          return values[unsigned(other - begin) < unsigned(v - begin)][other];
-                        }));
+    parallel_for(count_, kGrain, [&](int v) {
+      next_[v] =
+          rule(v, mean_around(v, [&](int other) -> const Vector4f& { return moves_[other]; }));
     });
     moves_.swap(next_);
   }
