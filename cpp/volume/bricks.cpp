@@ -15,6 +15,7 @@ Grid::Grid(std::vector<Coord> bricks) {
     if (index_.add(brick) % 4096 == 0) Monitor::poll();
     corner_ = corner_.min(brick);
   }
+  corner_ = 16 * shifted(corner_, 4);
   inside_.assign(size(), ~Voxels{0});
   neighbours_.resize(size());
   parallel_for(size(), 1024, [&](int brick) {

@@ -120,8 +120,8 @@ class Grid {
   // The voxels that are inside, with their next voxel along the axis inside too.
   Voxels edges(int brick, int axis) const;
 
-  // The grid of voxels twice as large. It starts at this grid's lowest corner, so that moving a
-  // problem by whole bricks does not change its solution.
+  // The grid of voxels twice as large. It starts at a multiple of 16 bricks, so that the first four
+  // coarser grids of a tile line up with those of its neighbours and of the whole scene.
   Grid coarser() const;
   // A brick's coordinate in `coarser()`, and which eighth of that brick it is.
   Coord parent(int brick) const { return shifted(coord(brick) - corner_, 1); }
