@@ -25,7 +25,9 @@ if(STREETFORM_SANITIZE)
 endif()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  add_compile_options(-msse4.2 -mpopcnt) # as NumPy itself needs
+  # NumPy needs as much. With SSE 4, GCC 12 can spill to MMX registers and never clear them, after
+  # which the next x87 instruction anywhere in the process, as in fmod, gives NaN.
+  add_compile_options(-msse4.2 -mpopcnt -mno-mmx)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS cpp/*/*.cpp)
