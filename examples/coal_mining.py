@@ -19,6 +19,7 @@ DAYS = 40907.0
 MOST_CHANGES = 6
 MEAN_CHANGES = 3.0  # of the Poisson prior on k, before it is cut to 1..MOST_CHANGES
 PRIOR_DAYS = 200.0  # each rate is Gamma(shape 1, rate PRIOR_DAYS)
+SHIFT_DAYS = 1000.0  # the standard deviation of a step that moves one change point
 
 
 def log_prior(state: State) -> float:
@@ -81,13 +82,16 @@ BIRTH_AND_DEATH = sampling.Pair(
         weight=lambda state: state.topology > 1,
     ),
 )
-KERNEL = sampling.AtRandom(BIRTH_AND_DEATH, sampling.random_walk(1000, "shift"), weights=[3, 1])
+KERNEL = sampling.AtRandom(BIRTH_AND_DEATH, sampling.random_walk(SHIFT_DAYS, "shift"), weights=[3, 1])
+
+
+def read_days(table: Path) -> list[float]:
+    return sorted(np.round((np.loadtxt(table, skiprows=1) - 1851) * 365.25).tolist())
 
 
 def posterior(table: Path, draws: int = 25_000) -> sampling.Samples:
-    days = np.round((np.loadtxt(table, skiprows=1) - 1851) * 365.25)
     return sampling.sample(
-        model(sorted(days.tolist())), KERNEL, draw_prior, warmup=draws // 5, draws=draws, thin=30
+        model(read_days(table)), KERNEL, draw_prior, warmup=draws // 5, draws=draws, thin=30
     )
 
 
