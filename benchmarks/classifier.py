@@ -8,7 +8,7 @@ import numpy as np
 
 from harness import measure, print_table, shared_folder
 from streetform.io.images import read_colors
-from streetform.io.labelled_images import pair_files, read_label_image
+from streetform.io.labels.images import pair_files, read_label_image
 from streetform.perception.classifier import Classifier
 
 VOID = 11

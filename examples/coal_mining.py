@@ -82,7 +82,9 @@ BIRTH_AND_DEATH = sampling.Pair(
         weight=lambda state: state.topology > 1,
     ),
 )
-KERNEL = sampling.AtRandom(BIRTH_AND_DEATH, sampling.random_walk(SHIFT_DAYS, "shift"), weights=[3, 1])
+KERNEL = sampling.AtRandom(
+    BIRTH_AND_DEATH, sampling.random_walk(SHIFT_DAYS, "shift"), weights=[3, 1]
+)
 
 
 def read_days(table: Path) -> list[float]:

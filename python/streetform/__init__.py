@@ -10,13 +10,13 @@ if TYPE_CHECKING:
     from streetform.classes import ClassSet as ClassSet
     from streetform.classes import load_classes as load_classes
     from streetform.classes import load_prior as load_prior
-    from streetform.deskewing import deskew as deskew
     from streetform.errors import InputError as InputError
     from streetform.frames import DepthFrame as DepthFrame
     from streetform.frames import LidarScan as LidarScan
-    from streetform.io.cases import read_case as read_case
-    from streetform.io.model_folder import load as load
+    from streetform.io.junctions.cases import read_case as read_case
     from streetform.io.readers import read_frames as read_frames
+    from streetform.io.scans.deskewing import deskew as deskew
+    from streetform.io.storage.model_folder import load as load
     from streetform.junction.evidence import JunctionEvidence as JunctionEvidence
     from streetform.junction.evidence import OccupancyGrid as OccupancyGrid
     from streetform.junction.inference import infer_junction as infer_junction
@@ -61,7 +61,7 @@ _EXPORTS = {
     "errors": ["InputError"],
     "frames": ["DepthFrame", "LidarScan"],
     "io.readers": ["read_frames"],
-    "io.cases": ["read_case"],
+    "io.junctions.cases": ["read_case"],
     "junction.evidence": ["JunctionEvidence", "OccupancyGrid"],
     "junction.inference": ["infer_junction"],
     "junction.layout": ["Layout"],
@@ -71,7 +71,7 @@ _EXPORTS = {
     "sampling.mixture": ["DirichletProcessMixture", "StudentMixture"],
     "mesh": ["Mesh"],
     "model": ["FREE", "OUTSIDE", "Model", "Voxels"],
-    "io.model_folder": ["load"],
+    "io.storage.model_folder": ["load"],
     "prior": ["Cap", "Isotropic", "Polytope", "Segment", "SurfacePrior"],
     "simulation.drive": ["simulate_drive"],
     "volume.solver": ["GapWarning", "Solution", "solve"],
@@ -85,7 +85,7 @@ _EXPORTS = {
     "checking.check": ["check"],
     "checking.findings": ["Check"],
     "projection.labels": ["project_labels"],
-    "deskewing": ["deskew"],
+    "io.scans.deskewing": ["deskew"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 _SUBMODULES = {"sampling": "sampling", "simplex": "sampling.simplex"}

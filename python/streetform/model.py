@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from streetform.classes import ClassSet
 from streetform.errors import InputError
-from streetform.io.shelf import Shelf
+from streetform.io.storage.shelf import Shelf
 from streetform.memory import Budget
 from streetform.mesh import Mesh
 from streetform.motion import Motion
@@ -166,7 +166,7 @@ class Model:
 
     def save(self, path: str | Path) -> None:
         """Write a zarr folder. An earlier model there stays whole until the new one is."""
-        from streetform.io.model_folder import save
+        from streetform.io.storage.model_folder import save
 
         save(self, as_path(path))
 

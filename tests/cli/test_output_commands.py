@@ -66,7 +66,7 @@ def test_what_cannot_be_written_is_refused_before_the_work(tmp_path, monkeypatch
         make(tmp_path, ["las"], frames=[])
 
 
-@pytest.mark.parametrize("failing", ["cli.results.write_mesh", "io.store.commit"])
+@pytest.mark.parametrize("failing", ["cli.results.write_mesh", "io.storage.store.commit"])
 def test_an_earlier_run_survives_a_failed_write_whole(tmp_path, monkeypatch, failing):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")

@@ -166,7 +166,7 @@ def test_bad_input_is_refused(arguments, message):
 
 
 def test_real_approaches_are_mostly_right(shared_data):
-    from streetform.io.cases import read_truth
+    from streetform.io.junctions.cases import read_truth
 
     cases = sorted((shared_data / "junctions" / "approach").iterdir())[:30]
     found = [sf.infer_junction(sf.read_case(case), observer=(0, 0, 0)).layout for case in cases]

@@ -175,7 +175,7 @@ print(hashlib.sha256(model.trees.encode() + model.logits(paint(9)[0]).tobytes())
 
 def test_neither_threads_nor_the_order_of_imports_matter():
     def run(modules, threads):
-        paths = os.pathsep.join([str(TESTS), *sys.path])
+        paths = os.pathsep.join([str(TESTS / "support"), *sys.path])
         env = os.environ | {"OMP_NUM_THREADS": threads, "PYTHONPATH": paths}
         env["OMP_WAIT_POLICY"] = "passive"
         return subprocess.check_output([sys.executable, "-c", SCRIPT.format(modules)], env=env)

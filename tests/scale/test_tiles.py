@@ -14,7 +14,7 @@ import streetform as sf
 from long_drive import build, scans, tally
 from scenes import BUILDING, FLOOR, FLOOR_HEIGHT, GROUND, edge_counts, scan
 from streetform import _core, memory
-from streetform.io.shelf import Shelf
+from streetform.io.storage.shelf import Shelf
 from streetform.tasks import Runner
 from streetform.volume.arrays import merge_into
 from streetform.volume.costs import cost_table

@@ -12,7 +12,7 @@ from PIL import Image
 
 import streetform as sf
 from streetform.default_prior import LEARNED
-from streetform.io.labelled_ply import read_labelled_ply
+from streetform.io.surfaces.labelled_ply import read_labelled_ply
 from streetform.surfaces.sources import Pair
 
 UP, SIDE = (0, 0, 1), (1, 0, 0)

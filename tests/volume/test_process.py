@@ -29,7 +29,9 @@ print(json.dumps([_core.instruction_set(), solution.energy, len(mesh.faces), dig
 
 
 def start(code, **variables):
-    environment = os.environ | variables | {"PYTHONPATH": str(Path(__file__).parents[1])}
+    environment = (
+        os.environ | variables | {"PYTHONPATH": str(Path(__file__).parents[1] / "support")}
+    )
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen([sys.executable, "-c", code], env=environment, **pipes)
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
-from streetform.io.conventions import Convention
+from streetform.io.poses.conventions import Convention
 from streetform.io.source import FrameSource
 
 Poses = NDArray[np.float64]

@@ -9,8 +9,8 @@ from streetform.cli.classify import classify
 from streetform.cli.demo import demo
 from streetform.cli.export import export
 from streetform.cli.junction import junction
-from streetform.cli.learn import junction_prior
 from streetform.cli.learn_classifier import classifier
+from streetform.cli.learn_junction import junction_prior
 from streetform.cli.learn_surface import surface_prior
 from streetform.cli.project import project
 from streetform.cli.reconstruct import reconstruct

@@ -65,7 +65,7 @@ def _outputs(image: Path, folder: Path) -> tuple[Path, Path, Path]:
 
 def _find(paths: list[Path]) -> list[Path]:
     """Each image once. Names that differ only in case clash too, as they do on some disks."""
-    from streetform.io.labelled_images import list_images
+    from streetform.io.labels.images import list_images
 
     found: dict[str, Path] = {}
     for path in paths:

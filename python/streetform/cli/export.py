@@ -41,6 +41,6 @@ def export(
 
 
 def load_model(path: Path, memory: str | None = None) -> "Model":
-    from streetform.io.model_folder import load
+    from streetform.io.storage.model_folder import load
 
     return load(path / "model.zarr" if (path / "model.zarr").is_dir() else path, memory=memory)

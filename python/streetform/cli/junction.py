@@ -62,7 +62,7 @@ def junction(
     )
     from streetform.cli.junction_runs import Line, Run
     from streetform.io.atomic import make_folder
-    from streetform.io.cases import find_cases
+    from streetform.io.junctions.cases import find_cases
     from streetform.io.maps.crs import Projection
     from streetform.junction.prior import as_prior
     from streetform.junction.result import JunctionSettings

@@ -9,7 +9,7 @@ from typer import echo
 
 from streetform.errors import InputError
 from streetform.io.atomic import replacing
-from streetform.io.cases import read_truth
+from streetform.io.junctions.cases import read_truth
 from streetform.io.maps.formats import FORMATS
 from streetform.junction.evidence import JunctionEvidence
 from streetform.junction.result import Junction

@@ -17,9 +17,9 @@ from streetform.cli.junction_results import (
     write_case_report,
 )
 from streetform.errors import InputError
-from streetform.io.cases import model_at, read_case
+from streetform.io.junctions.cases import model_at, read_case
 from streetform.io.maps.crs import Projection
-from streetform.io.shelf import require_visible
+from streetform.io.storage.shelf import require_visible
 from streetform.junction.evidence import JunctionEvidence
 from streetform.junction.inference import infer_junction
 from streetform.junction.prior import JunctionPrior
@@ -82,7 +82,7 @@ class Run:
         return result, lines
 
     def _model(self, name: str, path: Path) -> Iterator[Line]:
-        from streetform.io.model_folder import load
+        from streetform.io.storage.model_folder import load
         from streetform.pipeline.junctions import survey
 
         earlier, count = set(junction_folders(self.output, name)), 0

@@ -32,7 +32,7 @@ def classifier(
     """Learn to tell the classes in an image apart, from labelled images."""
     from streetform.cli.bar import progress_bar
     from streetform.io.atomic import make_folder
-    from streetform.io.labelled_images import pair_files
+    from streetform.io.labels.images import pair_files
     from streetform.perception.classifier import learn_classifier
 
     colors = dict(map(_parse_color, color or ()))

@@ -14,9 +14,9 @@ from streetform.errors import InputError
 from streetform.frames import Frame
 from streetform.io.atomic import locked, needing_room, replacing
 from streetform.io.meshes import FORMATS, require_format, write_mesh
-from streetform.io.model_folder import open_model
 from streetform.io.staging import staging
-from streetform.io.store import read_description, root_of
+from streetform.io.storage.model_folder import open_model
+from streetform.io.storage.store import read_description, root_of
 from streetform.memory import Budget
 from streetform.mesh import Mesh
 from streetform.model import Model

@@ -1,0 +1,1 @@
+"""Readers and writers: a folder for each kind of data, and here what they share."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from streetform.errors import InputError
 from streetform.extras import require
-from streetform.io.roads import Place, Roads
+from streetform.io.junctions.roads import Place, Roads
 
 _MAIN = ("trunk", "primary", "secondary", "tertiary")
 _LINKS = tuple(f"{kind}_link" for kind in _MAIN)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.io.atomic import replacing
-from streetform.io.spool import Spool, blocks
+from streetform.io.meshes.spool import Spool, blocks
 
 FORMAT_VERSION = 1
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from streetform.classes import ClassSet, load_classes
 from streetform.errors import InputError
-from streetform.io.depth_layouts import DEPTH_LAYOUTS
+from streetform.io.depth.layouts import DEPTH_LAYOUTS
 from streetform.io.options import InputLayout, ReadOptions
-from streetform.io.scan_layouts import SCAN_LAYOUTS
+from streetform.io.scans.layouts import SCAN_LAYOUTS
 from streetform.io.source import FrameSource, list_folder
 from streetform.validation import as_path, validated
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from streetform.classes import ClassSet
 from streetform.errors import InputError
 from streetform.frames import Frame
-from streetform.io.conventions import Convention
+from streetform.io.poses.conventions import Convention
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm")
 

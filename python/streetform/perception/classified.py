@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from streetform.errors import InputError
 from streetform.frames import DepthFrame, Frame, LidarScan, nearest_pixels
 from streetform.io.images import read_colors
-from streetform.io.kitti import read_kitti
+from streetform.io.kitti.scans import read_kitti
 from streetform.io.options import InputLayout, ReadOptions
-from streetform.io.scan_layouts import KITTI
+from streetform.io.scans.layouts import KITTI
 from streetform.io.source import FrameSource
 from streetform.perception.classifier import Classifier
 

@@ -17,7 +17,7 @@ from streetform import defaults
 from streetform.classes import ClassSet, SolidClass, load_classes
 from streetform.errors import InputError
 from streetform.extras import require
-from streetform.io.labelled_images import Color
+from streetform.io.labels.images import Color
 from streetform.perception.classifier_file import read_classifier, write_classifier
 from streetform.perception.examples import Images, as_image, draw_examples, labelled_pairs
 from streetform.perception.features import describe

@@ -11,7 +11,7 @@ from PIL import Image
 
 from streetform.errors import InputError
 from streetform.io.images import read_colors
-from streetform.io.labelled_images import UNLABELLED, Color, pair_files, read_label_image
+from streetform.io.labels.images import UNLABELLED, Color, pair_files, read_label_image
 from streetform.perception.features import describe, grid_shape, scaled
 from streetform.prior import MAX_LABELS
 from streetform.progress import Progress

@@ -6,7 +6,7 @@ from pathlib import Path
 from streetform.errors import InputError
 from streetform.io.atomic import make_folder
 from streetform.io.depth.files import DepthFiles
-from streetform.io.label_files import label_file_name, write_labels
+from streetform.io.labels.files import label_file_name, write_labels
 from streetform.io.source import FrameSource, list_folder
 from streetform.io.staging import staging
 from streetform.model import Model

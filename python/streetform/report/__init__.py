@@ -1,0 +1,1 @@
+"""Pages and pictures of models, junctions and priors."""

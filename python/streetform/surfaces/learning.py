@@ -11,7 +11,7 @@ from pathlib import Path
 from streetform import defaults
 from streetform.classes import ClassSet, load_classes
 from streetform.errors import InputError
-from streetform.io.model_folder import load
+from streetform.io.storage.model_folder import load
 from streetform.mesh import Mesh
 from streetform.model import Model
 from streetform.prior import Shape, SurfacePrior

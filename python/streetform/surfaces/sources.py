@@ -55,12 +55,12 @@ def _inputs(path: Path) -> Iterator[Path]:
 def file_areas(path: Path, classes: ClassSet, up: Floats) -> Areas:
     """`up` turns a mesh so that z is up."""
     if path.suffix.lower() == ".ply":
-        from streetform.io.labelled_ply import read_labelled_ply
+        from streetform.io.surfaces.labelled_ply import read_labelled_ply
 
         vectors, ids = read_labelled_ply(path)
         yield from _against_free(vectors @ up.T, ids, classes)
     else:
-        from streetform.io.cityjson import read_cityjson
+        from streetform.io.surfaces.cityjson import read_cityjson
 
         for kinds, vectors in read_cityjson(path):
             yield Pair(*kinds, of_kinds=True), area_by_tilt(vectors)

@@ -1,0 +1,1 @@
+"""From frames to labelled voxels and their surface, tile by tile."""

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from streetform import _core
 from streetform.errors import InputError
-from streetform.io.shelf import Shelf
+from streetform.io.storage.shelf import Shelf
 from streetform.volume.tiling import Window
 
 SIDE = 4

@@ -18,7 +18,7 @@ from streetform.checking.survey import NEEDS_CLASSES, has_labels
 from streetform.classes import ClassSet
 from streetform.errors import InputError
 from streetform.frames import Frame
-from streetform.io.shelf import Shelf
+from streetform.io.storage.shelf import Shelf
 from streetform.memory import TASK_BYTES, Budget
 from streetform.perception import traffic
 from streetform.rays import Rays

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from streetform import defaults
-from streetform.io.shelf import Shelf
+from streetform.io.storage.shelf import Shelf
 from streetform.model import Model
 from streetform.motion import Motion
 from streetform.perception import traffic

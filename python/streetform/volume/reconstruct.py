@@ -15,9 +15,9 @@ from streetform.checking.survey import Survey
 from streetform.classes import ClassSet, load_classes, load_prior
 from streetform.errors import InputError
 from streetform.frames import Frame
-from streetform.io import store
-from streetform.io.model_folder import open_model
-from streetform.io.shelf import Shelf
+from streetform.io.storage import store
+from streetform.io.storage.model_folder import open_model
+from streetform.io.storage.shelf import Shelf
 from streetform.memory import Budget
 from streetform.model import Model
 from streetform.prior import SurfacePrior

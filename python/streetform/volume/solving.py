@@ -17,7 +17,7 @@ import numpy as np
 from streetform import _core
 from streetform.checking.size import check_memory
 from streetform.errors import InputError
-from streetform.io.shelf import Shelf
+from streetform.io.storage.shelf import Shelf
 from streetform.memory import TASK_BYTES, Budget
 from streetform.prior import SurfacePrior
 from streetform.settings import Settings

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from streetform import _core
 from streetform.errors import InputError
-from streetform.io.shelf import Shelf
+from streetform.io.storage.shelf import Shelf
 from streetform.memory import available_bytes
 from streetform.volume.arrays import SIDE, Crossed, Labelled, Measured
 from streetform.volume.fingerprints import Fingerprint

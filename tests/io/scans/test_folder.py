@@ -22,7 +22,7 @@ from scan_files import (
     write_poses,
 )
 from streetform import InputError, load_classes, read_frames, simulate_drive
-from streetform.deskewing import deskew
+from streetform.io.scans.deskewing import deskew
 
 TIMES = np.array([0, 0.1, 0.2])
 

@@ -8,12 +8,12 @@ from typing import Any
 
 from streetform.errors import InputError
 from streetform.extras import require
-from streetform.io.conventions import Convention
 from streetform.io.depth.camera import DISTORTION, Camera, pinhole
 from streetform.io.depth.colmap_lengths import RECORD_ENDS, check_length
 from streetform.io.depth.files import DepthFiles, depth_source
 from streetform.io.depth.pairing import LABEL_FOLDERS, first_of, listed_file
 from streetform.io.options import ReadOptions
+from streetform.io.poses.conventions import Convention
 from streetform.io.source import FrameSource, list_folder, natural_order
 from streetform.io.tables import parse_number
 from streetform.text import read_text

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from streetform.classes import ClassSet, load_classes
 from streetform.errors import InputError
 from streetform.frames import DepthFrame, nearest_pixels, same_aspect
-from streetform.io.conventions import Convention
 from streetform.io.depth.camera import (
     OUTSIDE,
     Camera,
@@ -23,6 +22,7 @@ from streetform.io.depth.pairing import labels_for
 from streetform.io.depth.pixels import read_depth, read_evidence, read_mask
 from streetform.io.images import read_colors
 from streetform.io.options import ReadOptions
+from streetform.io.poses.conventions import Convention
 from streetform.io.scans.pose_files import read_extrinsics
 from streetform.io.source import FrameSource
 from streetform.io.tables import read_matrix

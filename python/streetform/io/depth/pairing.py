@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
-from streetform.io.conventions import Convention
+from streetform.io.poses.conventions import Convention
+from streetform.io.poses.trajectory import read_trajectory
 from streetform.io.scans.pairing import rows_of
 from streetform.io.source import IMAGE_SUFFIXES, list_folder
-from streetform.io.trajectory import read_trajectory
 
 DEPTH_SUFFIXES = (".npy", ".tif", ".tiff", ".png", ".pgm", ".exr")
 LABEL_SUFFIXES = (".npy", *IMAGE_SUFFIXES)

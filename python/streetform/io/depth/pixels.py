@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from streetform.classes import ClassSet
 from streetform.errors import InputError
 from streetform.io.images import MOST_PIXELS, open_image, refuse_large
-from streetform.io.labelled_images import read_frame_labels
+from streetform.io.labels.images import read_frame_labels
 
 MOST_DEPTH_PIXELS = 32_000_000
 MOST_SCORES = 500_000_000

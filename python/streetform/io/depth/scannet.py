@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
-from streetform.io.conventions import Convention
 from streetform.io.depth.camera import Camera, is_centred, read_intrinsics
 from streetform.io.depth.files import DepthFiles, depth_source, given_camera, read_pose
 from streetform.io.depth.pairing import (
@@ -19,6 +18,7 @@ from streetform.io.depth.pairing import (
 )
 from streetform.io.images import image_shape
 from streetform.io.options import ReadOptions
+from streetform.io.poses.conventions import Convention
 from streetform.io.scans.pose_files import read_extrinsics
 from streetform.io.source import IMAGE_SUFFIXES, FrameSource, list_folder
 

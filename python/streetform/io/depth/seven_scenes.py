@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 from streetform.errors import InputError
-from streetform.io.conventions import Convention
 from streetform.io.depth.camera import Camera, read_intrinsics
 from streetform.io.depth.files import DepthFiles, depth_source, given_camera, read_pose
 from streetform.io.depth.pairing import (
@@ -15,6 +14,7 @@ from streetform.io.depth.pairing import (
     intrinsics_file,
 )
 from streetform.io.options import ReadOptions
+from streetform.io.poses.conventions import Convention
 from streetform.io.source import FrameSource
 
 _DEPTH_STEM = re.compile(r"(frame-(\d+))\.depth")

@@ -6,7 +6,6 @@ from pathlib import Path
 from pydantic import AliasChoices, BaseModel, Field, FiniteFloat
 
 from streetform.errors import InputError
-from streetform.io.conventions import Convention
 from streetform.io.depth.camera import Camera, pinhole
 from streetform.io.depth.files import MILLIMETRES, DepthFiles, depth_source, given_camera
 from streetform.io.depth.json_file import Positive, Side, read_json
@@ -14,6 +13,7 @@ from streetform.io.depth.pairing import LABEL_FOLDERS, first_of, listed_file
 from streetform.io.depth.pixels import read_depth
 from streetform.io.images import image_shape
 from streetform.io.options import ReadOptions
+from streetform.io.poses.conventions import Convention
 from streetform.io.source import FrameSource, list_folder
 from streetform.validation import as_pose
 

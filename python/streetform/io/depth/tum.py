@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
-from streetform.io.conventions import Convention
 from streetform.io.depth.camera import Camera, pinhole, read_intrinsics
 from streetform.io.depth.files import DepthFiles, depth_source, given_camera
 from streetform.io.depth.pairing import LABEL_FOLDERS, first_of, intrinsics_file, listed_file
 from streetform.io.depth.pixels import read_depth
 from streetform.io.options import ReadOptions
+from streetform.io.poses.conventions import Convention
+from streetform.io.poses.trajectory import as_seconds, read_trajectory
 from streetform.io.source import FrameSource, list_folder
 from streetform.io.tables import COMMENT, parse_number
-from streetform.io.trajectory import as_seconds, read_trajectory
 from streetform.text import read_text
 
 _UNITS_PER_METRE = 5000.0

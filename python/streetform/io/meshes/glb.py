@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
-from streetform.io.spool import Spool
+from streetform.io.meshes.spool import Spool
 from streetform.mesh import Mesh
 
 FORMAT_VERSION = 1

@@ -12,7 +12,7 @@ import numpy as np
 
 from streetform.errors import InputError
 from streetform.io.meshes.crs import metric_crs
-from streetform.io.spool import blocks
+from streetform.io.meshes.spool import blocks
 from streetform.mesh import Mesh
 
 if TYPE_CHECKING:

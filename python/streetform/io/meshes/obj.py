@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from streetform.io.meshes.crs import crs_comments
 from streetform.io.meshes.digits import Field, fixed, lines, whole
-from streetform.io.spool import blocks
+from streetform.io.meshes.spool import blocks
 from streetform.mesh import Mesh
 
 FORMAT_VERSION = 1

@@ -9,9 +9,9 @@ import numpy as np
 
 from streetform.errors import InputError
 from streetform.io.options import ReadOptions
+from streetform.io.poses.trajectory import Trajectory, poses_from_quaternions
 from streetform.io.scans.bag_files import CLOUD_TYPE
 from streetform.io.scans.frame_tree import FrameTree, Link
-from streetform.io.trajectory import Trajectory, poses_from_quaternions
 
 _TF_TYPES = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
 _POSE_TYPES = (

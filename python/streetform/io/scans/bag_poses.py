@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from streetform.errors import InputError
 from streetform.io.options import ReadOptions
+from streetform.io.poses.trajectory import Trajectory
 from streetform.io.scans.bag_index import BagIndex, choose
 from streetform.io.scans.frame_tree import compose
 from streetform.io.scans.samples import Sample, fits_better, misfit, moved
-from streetform.io.trajectory import Trajectory
 
 _WORLD_FRAMES = ("map", "odom", "world", "earth", "utm")
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
+from streetform.io.poses.trajectory import as_seconds
 from streetform.io.source import list_folder, natural_order
-from streetform.io.trajectory import as_seconds
 
 _FORMATS = {".las": "las", ".laz": "las", ".ply": "ply", ".pcd": "pcd", ".bin": "bin"}
 SUBFOLDERS = (

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from streetform.classes import ClassSet, load_classes
 from streetform.errors import InputError
-from streetform.io.conventions import Convention
 from streetform.io.options import ReadOptions
+from streetform.io.poses.conventions import Convention
+from streetform.io.poses.trajectory import Trajectory, as_seconds
 from streetform.io.scans import kitti_bin, las, pcd, ply
 from streetform.io.scans.cloud import Cloud
 from streetform.io.scans.files import SUBFOLDERS, format_of, in_order, scan_files
@@ -22,7 +23,6 @@ from streetform.io.scans.pose_files import find_pose_file, read_extrinsics, read
 from streetform.io.scans.samples import Sample
 from streetform.io.source import FrameSource, list_folder
 from streetform.io.tables import read_table
-from streetform.io.trajectory import Trajectory, as_seconds
 
 _READERS = {
     ".ply": (ply.check_ply, ply.read_ply),

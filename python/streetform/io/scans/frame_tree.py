@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
-from streetform.io.trajectory import Trajectory
+from streetform.io.poses.trajectory import Trajectory
 
 Link = Trajectory | NDArray[np.float64]
 """A frame's pose in another: moving, or a fixed 4x4."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
-from streetform.io.trajectory import Trajectory
+from streetform.io.poses.trajectory import Trajectory
 
 _Floats = NDArray[np.float64]
 

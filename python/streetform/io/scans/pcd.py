@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from streetform.errors import InputError
 from streetform.extras import require
+from streetform.io.poses.trajectory import poses_from_quaternions
 from streetform.io.scans.cloud import Cloud, cloud_of, reading
 from streetform.io.scans.records import Records, bytes_left, header_lines, whole_number
-from streetform.io.trajectory import poses_from_quaternions
 
 _TYPES = {"f4", "f8", *(kind + size for kind in "iu" for size in "1248")}
 _Header = dict[str, list[str]]

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from streetform.deskewing import deskew
 from streetform.errors import InputError
 from streetform.frames import LidarScan
+from streetform.io.poses.trajectory import Trajectory, as_seconds
 from streetform.io.scans.cloud import LONGEST_SCAN, Cloud, reading
+from streetform.io.scans.deskewing import deskew
 from streetform.io.scans.pairing import Pairing
-from streetform.io.trajectory import Trajectory, as_seconds
 
 _Floats = NDArray[np.float64]
 

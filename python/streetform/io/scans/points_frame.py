@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from streetform.errors import InputError
 from streetform.io.options import ReadOptions
+from streetform.io.poses.trajectory import Trajectory, poses_from_quaternions
 from streetform.io.scans.placing import PlacedScan, has_sweep, with_sweeps
 from streetform.io.scans.samples import (
     Sample,
@@ -20,7 +21,6 @@ from streetform.io.scans.samples import (
     ring_share,
     sample_scans,
 )
-from streetform.io.trajectory import Trajectory, poses_from_quaternions
 
 _NEARBY = 30  # metres
 _CLEARLY_NEARER = 3

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
-from streetform.io.conventions import Convention
+from streetform.io.poses.conventions import Convention
+from streetform.io.poses.trajectory import Trajectory, poses_from_quaternions, read_trajectory
 from streetform.io.source import list_folder
 from streetform.io.tables import has_entry, read_entry, read_table
-from streetform.io.trajectory import Trajectory, poses_from_quaternions, read_trajectory
 from streetform.validation import as_pose
 
 _NAME = re.compile(r"(.*[_-])?(poses?|traj|trajectory|groundtruth)(_kitti|_tum)?\.(txt|csv|tum)")

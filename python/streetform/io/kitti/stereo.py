@@ -12,7 +12,7 @@ from streetform.classes import load_classes
 from streetform.errors import InputError
 from streetform.frames import DepthFrame
 from streetform.io.images import read_colors
-from streetform.io.kitti_sequence import KittiSequence
+from streetform.io.kitti.sequence import KittiSequence
 from streetform.io.options import ReadOptions
 from streetform.io.source import IMAGE_SUFFIXES, FrameSource
 from streetform.perception.scene_flow import stereo_flow

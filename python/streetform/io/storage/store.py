@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from streetform.errors import InputError
-from streetform.io import records
 from streetform.io.atomic import LOCK, flush, locked, needing_room, replacing
+from streetform.io.storage import records
 
 FORMAT = "streetform model"
 FORMAT_VERSION = 2

@@ -4,7 +4,7 @@ from PIL import Image
 
 from streetform.errors import InputError
 from streetform.io.images import read_colors
-from streetform.io.labelled_images import pair_files, read_label_image
+from streetform.io.labels.images import pair_files, read_label_image
 
 IDS = np.array([[0, 1, 2], [2, 2, 1]], np.uint8)
 PALETTE = np.array([(128, 128, 128), (200, 0, 0), (0, 90, 0)], np.uint8)

@@ -13,8 +13,8 @@ from typing import Any
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
-from streetform.io import records
-from streetform.io.records import Arrays, Facts
+from streetform.io.storage import records
+from streetform.io.storage.records import Arrays, Facts
 from streetform.tasks import watch
 
 _FACTS = ""  # Their key, beside those of a record's arrays.

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
-from streetform.io.columns import Columns, CsvFile, require_small
+from streetform.io.junctions.columns import Columns, CsvFile, require_small
 from streetform.io.maps.crs import Points, Projection
 from streetform.io.source import list_folder
 from streetform.junction.evidence import MOST_ROWS

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import streetform as sf
 from streetform.errors import InputError
-from streetform.io.cases import read_truth
-from streetform.io.cityjson import read_cityjson
+from streetform.io.junctions.cases import read_truth
+from streetform.io.surfaces.cityjson import read_cityjson
 
 WALL = {"type": "MultiSurface", "lod": "2", "boundaries": [[[0, 1, 2]]]}
 CITY = {

@@ -1,7 +1,7 @@
 import pytest
 
 from streetform.errors import InputError
-from streetform.io.cases import read_case
+from streetform.io.junctions.cases import read_case
 
 FLOW = [[1.5, -2, 3, 4], [5, 6, 7, 8.25]]
 

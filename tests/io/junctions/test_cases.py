@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from streetform.errors import InputError
-from streetform.io.cases import find_cases, read_case, read_truth
+from streetform.io.junctions.cases import find_cases, read_case, read_truth
 
 FLOW = "x,y,vx,vy\n1,2,3,4\n"
 MAP = "image: m.png\nresolution: 1\norigin: [0, 0, 0]\n"

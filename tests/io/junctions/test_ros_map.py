@@ -4,7 +4,7 @@ import yaml
 from PIL import Image
 
 from streetform.errors import InputError
-from streetform.io.ros_map import read_ros_map
+from streetform.io.junctions.ros_map import read_ros_map
 
 
 @pytest.fixture

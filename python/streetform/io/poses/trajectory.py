@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from streetform.errors import InputError
-from streetform.io.conventions import Convention
+from streetform.io.poses.conventions import Convention
 from streetform.io.tables import read_table, read_titles
 from streetform.validation import as_pose
 

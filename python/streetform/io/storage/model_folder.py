@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from streetform import _core
 from streetform.classes import ClassSet
 from streetform.errors import InputError
-from streetform.io import records, store
-from streetform.io.shelf import Shelf
+from streetform.io.storage import records, store
+from streetform.io.storage.shelf import Shelf
 from streetform.memory import Budget
 from streetform.model import Model
 from streetform.motion import Motion

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from streetform.errors import InputError
-from streetform.io.trajectory import Trajectory, rigid_poses
+from streetform.io.poses.trajectory import Trajectory, rigid_poses
 from streetform.validation import as_numbers, as_pose
 
 _STEPS = 1024  # in 0.1 s at 30 m/s, a point is at most 1.5 mm from its step

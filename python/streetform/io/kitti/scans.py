@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from streetform.classes import load_classes
 from streetform.errors import InputError
 from streetform.frames import LidarScan
-from streetform.io.kitti_sequence import KittiSequence
-from streetform.io.kitti_stereo import read_kitti_stereo
+from streetform.io.kitti.sequence import KittiSequence
+from streetform.io.kitti.stereo import read_kitti_stereo
 from streetform.io.options import ReadOptions
 from streetform.io.scans.kitti_bin import check_bin, check_labels, read_labels, read_rows
 from streetform.io.source import IMAGE_SUFFIXES, FrameSource, list_folder

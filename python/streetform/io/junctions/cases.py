@@ -11,9 +11,9 @@ import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from streetform.errors import InputError
+from streetform.io.junctions.motion_tables import Kind, read_motion
+from streetform.io.junctions.ros_map import read_ros_map
 from streetform.io.maps.crs import Projection, utm_zone
-from streetform.io.motion_tables import Kind, read_motion
-from streetform.io.ros_map import read_ros_map
 from streetform.io.source import list_folder
 from streetform.junction.evidence import JunctionEvidence
 from streetform.junction.layout import Layout

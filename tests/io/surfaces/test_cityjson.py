@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from streetform.errors import InputError
-from streetform.io.cityjson import read_cityjson
+from streetform.io.surfaces.cityjson import read_cityjson
 
 # A box of 2 x 3 x 4 m, and a window of 1 m2 in its wall at y = 0.
 VERTICES = [*product((0, 2), (0, 3), (0, 4)), (0.5, 0, 1), (1.5, 0, 1), (1.5, 0, 2), (0.5, 0, 2)]

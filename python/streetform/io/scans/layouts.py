@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from streetform.io.kitti import read_kitti
+from streetform.io.kitti.scans import read_kitti
 from streetform.io.options import InputLayout
 from streetform.io.scans.bag import read_bag
 from streetform.io.scans.bag_files import bag_paths

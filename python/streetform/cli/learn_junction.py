@@ -29,7 +29,7 @@ def junction_prior(
 ) -> None:
     """Learn the angles between arms, and from labelled cases the likelihood's weights too."""
     from streetform.cli.bar import progress_bar
-    from streetform.io.cases import find_cases, read_case, read_truth
+    from streetform.io.junctions.cases import find_cases, read_case, read_truth
     from streetform.io.osm import read_osm_junctions
     from streetform.junction.learning import learn_junction_prior
     from streetform.report.prior_plots import draw_angle_prior

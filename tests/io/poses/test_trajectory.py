@@ -3,8 +3,8 @@ import pytest
 from scipy.spatial.transform import Rotation, Slerp
 
 from streetform import InputError
-from streetform.io.conventions import Convention
-from streetform.io.trajectory import read_trajectory
+from streetform.io.poses.conventions import Convention
+from streetform.io.poses.trajectory import read_trajectory
 
 TIMES = 1.7e9 + np.array([0, 0.125, 0.25, 1.25, 1.375])
 TURNS = Rotation.from_rotvec(np.random.default_rng(0).normal(size=(5, 3)))

@@ -1,0 +1,1 @@
+"""The evidence of junction cases, and the junctions of road graphs."""

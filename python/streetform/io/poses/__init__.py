@@ -1,0 +1,1 @@
+"""Pose files and their conventions."""

@@ -1,0 +1,1 @@
+"""Saved models, and the records that a reconstruction spills to disk."""

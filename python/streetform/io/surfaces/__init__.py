@@ -1,0 +1,1 @@
+"""City models and labelled meshes, from which surface priors are learned."""
