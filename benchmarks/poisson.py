@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 from scipy.stats import mode
 
 import streetform as sf
-from streetform.io.ply import write_ply
+from streetform.io.meshes.ply_file import write_ply
 
 VOTERS = 100
 

@@ -10,7 +10,7 @@ from statistics import mean
 
 import streetform as sf
 from harness import print_table, python, shared_folder
-from streetform.prior_file import PriorFile, Surface
+from streetform.io.prior_file import PriorFile, Surface
 from streetform.simulation.score import score_mesh
 from streets import INPUTS, SCORES, SEQUENCES
 

@@ -21,9 +21,9 @@ from pydantic import (
 
 from streetform.default_prior import DEFAULT_SHAPES, Kind, shapes_by_kind
 from streetform.errors import InputError
+from streetform.io.prior_file import Frozen, PriorFile, Surface
+from streetform.io.toml_file import read_toml
 from streetform.prior import MAX_LABELS, Shape, SurfacePrior
-from streetform.prior_file import Frozen, PriorFile, Surface
-from streetform.toml_file import read_toml
 from streetform.validation import as_path
 
 FREE = "free"

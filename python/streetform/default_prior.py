@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from streetform.errors import InputError
+from streetform.io.prior_file import PriorFile
+from streetform.io.toml_file import read_toml
 from streetform.prior import Cap, Isotropic, Segment, Shape
-from streetform.prior_file import PriorFile
-from streetform.toml_file import read_toml
 
 Kind = Literal["ground", "structure", "vegetation", "object", "thin"]
 

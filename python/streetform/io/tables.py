@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
-from streetform.text import read_text
+from streetform.io.text import read_text
 
 # A spreadsheet's errors, as #DIV/0! and #N/A, are damaged cells and not comments.
 COMMENT = re.compile(r"(?:^|(?<=[\s,;]))(?!#N/A|#[A-Z/0]+[!?])(?:#|//|%).*")

@@ -13,10 +13,10 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError,
 from streetform._core import junction as core
 from streetform.errors import InputError
 from streetform.io.atomic import replacing
+from streetform.io.text import read_text
 from streetform.junction.adam import Blocks
 from streetform.junction.angles import ARM_COUNTS, AnglePrior
 from streetform.junction.turns import TURN_SHAPES
-from streetform.text import read_text
 
 FORMAT = "streetform junction prior"
 FORMAT_VERSION = 1

@@ -11,11 +11,11 @@ from pathlib import Path
 from streetform import defaults
 from streetform.classes import ClassSet, load_classes
 from streetform.errors import InputError
+from streetform.io.prior_file import PriorFile, Surface
 from streetform.io.storage.model_folder import load
 from streetform.mesh import Mesh
 from streetform.model import Model
 from streetform.prior import Shape, SurfacePrior
-from streetform.prior_file import PriorFile, Surface
 from streetform.progress import Progress, require_callback, silent
 from streetform.settings import Settings
 from streetform.surfaces.fit import Fit, fit_shape, with_polytope

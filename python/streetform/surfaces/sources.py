@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from streetform.classes import FREE, ClassSet
 from streetform.errors import InputError
 from streetform.io.source import list_folder
+from streetform.io.surfaces.polygons import area_vectors
 from streetform.mesh import Mesh
 from streetform.model import Model
-from streetform.polygons import area_vectors
 from streetform.surfaces.tilts import Floats, area_by_tilt
 
 _SUFFIXES = (".json", ".jsonl", ".cityjson", ".ply")

@@ -16,7 +16,7 @@ from streetform.io.options import ReadOptions
 from streetform.io.poses.conventions import Convention
 from streetform.io.source import FrameSource, list_folder, natural_order
 from streetform.io.tables import parse_number
-from streetform.text import read_text
+from streetform.io.text import read_text
 from streetform.validation import as_pose
 
 _WORKSPACES = (".", "dense", "dense/0")

@@ -23,7 +23,7 @@ from streetform.io.depth.pixels import read_depth, read_evidence, read_mask
 from streetform.io.images import read_colors
 from streetform.io.options import ReadOptions
 from streetform.io.poses.conventions import Convention
-from streetform.io.scans.pose_files import read_extrinsics
+from streetform.io.poses.files import read_extrinsics
 from streetform.io.source import FrameSource
 from streetform.io.tables import read_matrix
 from streetform.rays import NO_LABEL

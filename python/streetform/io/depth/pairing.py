@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from streetform.errors import InputError
 from streetform.io.poses.conventions import Convention
+from streetform.io.poses.pairing import rows_of
 from streetform.io.poses.trajectory import read_trajectory
-from streetform.io.scans.pairing import rows_of
 from streetform.io.source import IMAGE_SUFFIXES, list_folder
 
 DEPTH_SUFFIXES = (".npy", ".tif", ".tiff", ".png", ".pgm", ".exr")

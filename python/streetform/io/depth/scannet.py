@@ -19,7 +19,7 @@ from streetform.io.depth.pairing import (
 from streetform.io.images import image_shape
 from streetform.io.options import ReadOptions
 from streetform.io.poses.conventions import Convention
-from streetform.io.scans.pose_files import read_extrinsics
+from streetform.io.poses.files import read_extrinsics
 from streetform.io.source import IMAGE_SUFFIXES, FrameSource, list_folder
 
 _COLOR_SHAPES = ((968, 1296), (480, 640))  # ScanNet's two colour cameras

@@ -17,7 +17,7 @@ from streetform.io.poses.conventions import Convention
 from streetform.io.poses.trajectory import as_seconds, read_trajectory
 from streetform.io.source import FrameSource, list_folder
 from streetform.io.tables import COMMENT, parse_number
-from streetform.text import read_text
+from streetform.io.text import read_text
 
 _UNITS_PER_METRE = 5000.0
 _COLOR_GAP = 0.02  # seconds, as in the benchmark's own association

@@ -15,9 +15,9 @@ from streetform.io.junctions.motion_tables import Kind, read_motion
 from streetform.io.junctions.ros_map import read_ros_map
 from streetform.io.maps.crs import Projection, utm_zone
 from streetform.io.source import list_folder
+from streetform.io.text import read_text
 from streetform.junction.evidence import JunctionEvidence
 from streetform.junction.layout import Layout
-from streetform.text import read_text
 
 _MAP_SUFFIXES = (".yaml", ".yml")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from streetform.errors import InputError
 from streetform.io.tables import COMMENT, ambiguous_comma, parse_number
-from streetform.text import read_text
+from streetform.io.text import read_text
 
 Names = Mapping[str, Sequence[str]]
 """For each column, the names that it may have in a file, the preferred one first."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from streetform.errors import InputError
 from streetform.io.images import open_image
+from streetform.io.text import read_text
 from streetform.junction.evidence import (
     FREE_BELOW,
     MOST_CELLS,
@@ -18,7 +19,6 @@ from streetform.junction.evidence import (
     OccupancyGrid,
     states_from_probability,
 )
-from streetform.text import read_text
 
 _MOST_BYTES = 100_000
 _SAVED_SHADES = (0, 205, 254)  # What map_saver writes for occupied, unknown and free.

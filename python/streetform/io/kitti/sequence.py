@@ -11,9 +11,9 @@ from streetform.classes import ClassSet
 from streetform.errors import InputError
 from streetform.frames import Frame
 from streetform.io.options import ReadOptions
+from streetform.io.poses.files import find_pose_file, read_extrinsics, read_poses
+from streetform.io.poses.pairing import pair
 from streetform.io.poses.trajectory import as_seconds
-from streetform.io.scans.pairing import pair
-from streetform.io.scans.pose_files import find_pose_file, read_extrinsics, read_poses
 from streetform.io.source import FrameSource, list_folder
 from streetform.io.tables import has_entry, read_entry, read_table
 from streetform.validation import as_intrinsics

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from streetform.io.meshes.crs import crs_comments
-from streetform.io.ply import Columns, stream_ply
+from streetform.io.meshes.ply_file import Columns, stream_ply
 from streetform.mesh import Mesh
 
 

@@ -8,14 +8,14 @@ import numpy as np
 from streetform.classes import load_classes
 from streetform.errors import InputError
 from streetform.io.options import ReadOptions
+from streetform.io.poses.files import find_pose_file, read_extrinsics, read_poses
+from streetform.io.poses.pairing import pair, pair_by_time
 from streetform.io.scans.bag_files import bag_paths, opened, read_cloud
 from streetform.io.scans.bag_index import index_bag
 from streetform.io.scans.bag_poses import BagPoses, bag_poses, with_fitting_mount
 from streetform.io.scans.cloud import reading
-from streetform.io.scans.pairing import pair, pair_by_time
 from streetform.io.scans.placing import placed_scans
 from streetform.io.scans.points_frame import settle
-from streetform.io.scans.pose_files import find_pose_file, read_extrinsics, read_poses
 from streetform.io.scans.samples import sample_scans
 from streetform.io.source import FrameSource, list_folder
 

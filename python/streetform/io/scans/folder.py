@@ -12,14 +12,14 @@ from streetform.classes import ClassSet, load_classes
 from streetform.errors import InputError
 from streetform.io.options import ReadOptions
 from streetform.io.poses.conventions import Convention
+from streetform.io.poses.files import find_pose_file, read_extrinsics, read_poses
+from streetform.io.poses.pairing import pair, rows_of
 from streetform.io.poses.trajectory import Trajectory, as_seconds
 from streetform.io.scans import kitti_bin, las, pcd, ply
 from streetform.io.scans.cloud import Cloud
 from streetform.io.scans.files import SUBFOLDERS, format_of, in_order, scan_files
-from streetform.io.scans.pairing import pair, rows_of
 from streetform.io.scans.placing import placed_scans
 from streetform.io.scans.points_frame import settle
-from streetform.io.scans.pose_files import find_pose_file, read_extrinsics, read_poses
 from streetform.io.scans.samples import Sample
 from streetform.io.source import FrameSource, list_folder
 from streetform.io.tables import read_table

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from streetform.errors import InputError
 from streetform.frames import LidarScan
+from streetform.io.poses.pairing import Pairing
 from streetform.io.poses.trajectory import Trajectory, as_seconds
 from streetform.io.scans.cloud import LONGEST_SCAN, Cloud, reading
 from streetform.io.scans.deskewing import deskew
-from streetform.io.scans.pairing import Pairing
 
 _Floats = NDArray[np.float64]
 

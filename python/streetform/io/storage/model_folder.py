@@ -14,13 +14,13 @@ from numpy.typing import NDArray
 from streetform import _core
 from streetform.classes import ClassSet
 from streetform.errors import InputError
+from streetform.io.prior_file import Surface
 from streetform.io.storage import records, store
 from streetform.io.storage.shelf import Shelf
 from streetform.memory import Budget
 from streetform.model import Model
 from streetform.motion import Motion
 from streetform.prior import SurfacePrior
-from streetform.prior_file import Surface
 from streetform.settings import Settings
 from streetform.summary import Summary
 from streetform.validation import as_path

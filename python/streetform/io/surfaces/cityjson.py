@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
-from streetform.polygons import area_vectors
-from streetform.text import read_text
+from streetform.io.surfaces.polygons import area_vectors
+from streetform.io.text import read_text
 
 Floats = NDArray[np.float64]
 Json = dict[str, Any]

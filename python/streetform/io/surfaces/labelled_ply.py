@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from trimesh.exchange.ply import load_ply
 
 from streetform.errors import InputError
-from streetform.polygons import area_vectors
+from streetform.io.surfaces.polygons import area_vectors
 
 
 def read_labelled_ply(path: Path) -> tuple[NDArray[np.float64], NDArray[Any]]:

@@ -7,7 +7,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from streetform.errors import InputError
-from streetform.text import read_text
+from streetform.io.text import read_text
 
 VERSION = 1
 

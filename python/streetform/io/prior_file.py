@@ -11,8 +11,8 @@ from pydantic import BaseModel, ConfigDict, Field, StrictFloat, ValidationError,
 
 from streetform.errors import InputError
 from streetform.io.atomic import replacing
+from streetform.io.toml_file import VERSION, first_cause
 from streetform.prior import Cap, Isotropic, Polytope, Segment, Shape
-from streetform.toml_file import VERSION, first_cause
 
 if TYPE_CHECKING:
     from pydantic._internal._model_construction import ModelMetaclass
