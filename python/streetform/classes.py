@@ -145,7 +145,7 @@ class ClassSet(Frozen):
 
 
 def load_classes(name_or_path: str | Path | ClassSet) -> ClassSet:
-    """A built-in class set ("urban", "semantickitti", "free-solid"), or one from a TOML file."""
+    """A built-in class set, such as "urban" or "free-solid", or one from a TOML file."""
     if isinstance(name_or_path, ClassSet):
         return name_or_path
     built_in = {path.stem: path for path in sorted(_BUILT_IN.glob("*.toml"))}

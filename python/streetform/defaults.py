@@ -6,3 +6,4 @@ JUNCTION_STEPS = 3000
 SEED = 0
 FRAME_RATE = 10  # Hz, for frames without a time
 TILE_SIZE = 512  # voxels
+MODEL_NAME = "model.zarr"  # in an output folder

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import KW_ONLY, InitVar, dataclass
-from functools import lru_cache
 from numbers import Real
 from typing import Any
 
@@ -16,10 +15,9 @@ from numpy.typing import NDArray
 
 from streetform.classes import ClassSet
 from streetform.errors import InputError
+from streetform.pixels import nearest_pixels, pixel_directions, same_aspect
 from streetform.rays import SKY, Rays, Votes, votes_from_ids, votes_from_scores
 from streetform.validation import as_intrinsics, as_numbers, as_pose
-
-_ASPECT_TOLERANCE = 0.05
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -242,34 +240,5 @@ class DepthFrame(_Frame):
 Frame = LidarScan | DepthFrame
 
 
-def same_aspect(shape: tuple[int, ...], original: tuple[int, ...]) -> bool:
-    """Whether an image of `shape` could be `original` resized."""
-    # Resizing rounds each side, which alone moves the ratio of a small image.
-    rounding = 0.5 / shape[0] + 0.5 / shape[1]
-    change = np.log(shape[0] * original[1] / (shape[1] * original[0]))
-    return bool(abs(change) <= _ASPECT_TOLERANCE + rounding)
-
-
 def _no_votes(count: int) -> Votes:
     return Votes(np.zeros((count, 1), np.uint8), None, {})
-
-
-@lru_cache(maxsize=4)
-def pixel_directions(
-    shape: tuple[int, int], intrinsics: bytes
-) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """x / z and y / z for each pixel, from the bytes of a 3x3 matrix of doubles."""
-    fx, skew, cx, _, fy, cy = np.frombuffer(intrinsics)[:6]
-    y = (np.arange(shape[0]) - cy) / fy
-    x = ((np.arange(shape[1]) - cx) / fx).astype(np.float32)
-    shift = (skew / fx * y).astype(np.float32)
-    return (x - shift[:, None]).ravel(), np.repeat(y.astype(np.float32), shape[1])
-
-
-@lru_cache(maxsize=4)
-def nearest_pixels(source: tuple[int, int], target: tuple[int, int]) -> NDArray[np.intp]:
-    """The flat index of the source pixel under each target pixel's centre."""
-    rows, columns = (
-        (2 * np.arange(new) + 1) * old // (2 * new) for old, new in zip(source, target, strict=True)
-    )
-    return np.asarray(rows[:, None] * source[1] + columns, np.intp).ravel()

@@ -15,8 +15,8 @@ import pytest
 
 import streetform as sf
 from long_drive import build, command, interrupted, results, run, scans, tally, write_scans
-from streetform.io.atomic import locked
 from streetform.io.source import FrameSource
+from streetform.io.storage.lock import locked
 from volumes import agreement, assert_same, contents
 
 FORK = multiprocessing.get_context("fork")

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
-from streetform.io.poses.conventions import Convention
+from streetform.io.poses.conventions import Convention, rolled_quaternions
 from streetform.io.source import FrameSource
 
 Poses = NDArray[np.float64]
@@ -78,8 +78,8 @@ def _others(convention: Convention) -> Iterator[Convention]:
 def _of_arrays(poses: Poses, cameras: bool) -> Iterator[Alternative]:
     orders = {
         "": poses,
-        "read their quaternions as w, x, y, z": _rolled(poses, -1),
-        "read their quaternions as x, y, z, w": _rolled(poses, 1),
+        "read their quaternions as w, x, y, z": rolled_quaternions(poses, -1),
+        "read their quaternions as x, y, z, w": rolled_quaternions(poses, 1),
     }
     given = Convention(opengl=False if cameras else None)
     for order, written in orders.items():
@@ -91,18 +91,3 @@ def _of_arrays(poses: Poses, cameras: bool) -> Iterator[Alternative]:
             ]
             fix = f"change the poses: {', then '.join(filter(None, steps))}"
             yield Alternative("poses", fix, other.poses(written))
-
-
-def _rolled(poses: Poses, shift: int) -> Poses:
-    """With each rotation's quaternion rolled. It spares a run the import of SciPy."""
-    turn = poses[:, :3, :3]
-    trace = np.trace(turn, axis1=1, axis2=2)
-    outer = np.empty((len(poses), 4, 4))  # 4 q q^T - I, for q = (x, y, z, w)
-    outer[:, :3, :3] = turn + turn.swapaxes(1, 2) - trace[:, None, None] * np.eye(3)
-    outer[:, 3, :3] = outer[:, :3, 3] = (turn - turn.swapaxes(1, 2))[:, (2, 0, 1), (1, 2, 0)]
-    outer[:, 3, 3] = trace
-    quaternions = np.roll(np.linalg.eigh(outer).eigenvectors[..., -1], shift, axis=1)
-    cross = np.cross(np.eye(3), quaternions[:, None, :3])
-    rolled = poses.copy()
-    rolled[:, :3, :3] = np.eye(3) + 2 * (quaternions[:, 3, None, None] * cross + cross @ cross)
-    return rolled

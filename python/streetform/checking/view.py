@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.classes import ClassSet
-from streetform.frames import DepthFrame, Frame, LidarScan, nearest_pixels
+from streetform.frames import DepthFrame, Frame, LidarScan
+from streetform.pixels import nearest_pixels
 from streetform.rays import MOVING, SKY
 
 Floats = NDArray[np.floating[Any]]

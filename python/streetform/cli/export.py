@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, echo
 
 from streetform.cli.options import MemoryOption
+from streetform.defaults import MODEL_NAME
 
 if TYPE_CHECKING:
     from streetform.model import Model
@@ -43,4 +44,4 @@ def export(
 def load_model(path: Path, memory: str | None = None) -> "Model":
     from streetform.io.storage.model_folder import load
 
-    return load(path / "model.zarr" if (path / "model.zarr").is_dir() else path, memory=memory)
+    return load(path / MODEL_NAME if (path / MODEL_NAME).is_dir() else path, memory=memory)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from typer import echo
 
 from streetform.errors import InputError
-from streetform.io.atomic import replacing
+from streetform.io.images import write_png
 from streetform.io.junctions.cases import read_truth
 from streetform.io.maps.formats import FORMATS
 from streetform.junction.evidence import JunctionEvidence
@@ -63,8 +63,7 @@ def write_case_report(
         title=folder.name,
         road=road,
     )
-    with replacing(folder / _PICTURE) as partial:
-        picture.save(partial, "png", compress_level=2)
+    write_png(folder / _PICTURE, picture, compression=2)
     write_junction_report(folder / _REPORT, folder.name, picture, result)
 
 

@@ -1,4 +1,4 @@
-"""`streetform learn`."""
+"""`streetform learn junction-prior`."""
 
 from pathlib import Path
 from typing import Annotated

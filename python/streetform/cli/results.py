@@ -10,11 +10,12 @@ import typer
 
 from streetform.cli.bar import progress_bar
 from streetform.cli.same_settings import require_same
+from streetform.defaults import MODEL_NAME
 from streetform.errors import InputError
 from streetform.frames import Frame
-from streetform.io.atomic import locked, needing_room, replacing
+from streetform.io.atomic import needing_room, replacing, staging
 from streetform.io.meshes import FORMATS, require_format, write_mesh
-from streetform.io.staging import staging
+from streetform.io.storage.lock import locked
 from streetform.io.storage.model_folder import open_model
 from streetform.io.storage.store import read_description, root_of
 from streetform.memory import Budget
@@ -27,7 +28,7 @@ from streetform.volume.reconstruct import build, extend, working_in
 
 SUMMARY_VERSION = 1
 
-_MODEL, _SUMMARY = "model.zarr", "summary.json"
+_SUMMARY = "summary.json"
 
 
 def reconstruct_into(
@@ -50,7 +51,7 @@ def reconstruct_into(
     """
     start = time.perf_counter()
     suffixes = list(dict.fromkeys(["ply", *map(require_format, formats)]))
-    budget, path = Budget.of(memory), folder / _MODEL
+    budget, path = Budget.of(memory), folder / MODEL_NAME
     if add:
         read_description(path)
     with (
@@ -130,16 +131,16 @@ def _publish(stage: Path, folder: Path, model: Model) -> None:
         if (path := folder / file.name).is_dir():
             raise InputError(f"{path}: is a folder, so no file can be written there")
     outdated = ["report.html", "mesh.class-[0-9]*.ply"]
-    if root_of(folder / _MODEL) or (folder / "mesh.ply").exists():
+    if root_of(folder / MODEL_NAME) or (folder / "mesh.ply").exists():
         outdated += [f"mesh.{suffix}" for suffix in FORMATS if suffix != "ply"]
     marker, set_aside = folder / _SUMMARY, stage / "earlier.json"
-    earlier = root_of(folder / _MODEL)
+    earlier = root_of(folder / MODEL_NAME)
     try:
         if marker.exists():
             marker.replace(set_aside)
-        model.save(folder / _MODEL)
+        model.save(folder / MODEL_NAME)
     except BaseException:
-        if set_aside.exists() and root_of(folder / _MODEL) == earlier:
+        if set_aside.exists() and root_of(folder / MODEL_NAME) == earlier:
             set_aside.replace(marker)
         raise
     for file in [file for pattern in outdated for file in folder.glob(pattern)]:

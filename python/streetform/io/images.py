@@ -62,6 +62,6 @@ def read_colors(path: Path, *, upright: bool = True) -> NDArray[np.uint8]:
         return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
 
 
-def write_png(path: Path, image: Image.Image) -> None:
+def write_png(path: Path, image: Image.Image, compression: int = 1) -> None:
     with replacing(path) as partial:
-        image.save(partial, "PNG", compress_level=1)
+        image.save(partial, "PNG", compress_level=compression)

@@ -10,13 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
-from streetform.frames import DepthFrame, Frame, LidarScan, nearest_pixels
+from streetform.frames import DepthFrame, Frame, LidarScan
 from streetform.io.images import read_colors
 from streetform.io.kitti.scans import read_kitti
 from streetform.io.options import InputLayout, ReadOptions
 from streetform.io.scans.layouts import KITTI
 from streetform.io.source import FrameSource
 from streetform.perception.classifier import Classifier
+from streetform.pixels import nearest_pixels
 
 _TRUSTED = 0.02  # confidence
 _GLARE = 240  # in all three channels

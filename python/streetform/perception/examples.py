@@ -13,6 +13,7 @@ from streetform.errors import InputError
 from streetform.io.images import read_colors
 from streetform.io.labels.images import UNLABELLED, Color, pair_files, read_label_image
 from streetform.perception.features import describe, grid_shape, scaled
+from streetform.pixels import same_aspect
 from streetform.prior import MAX_LABELS
 from streetform.progress import Progress
 from streetform.validation import as_numbers
@@ -21,7 +22,6 @@ MAX_ID = 1023
 """Scores have a channel for every id up to the largest."""
 EXAMPLES = 200_000
 _VIEWS, _MOST_VIEWS_EACH = 370, 6
-_ASPECT_TOLERANCE = 0.05
 
 Images = str | PathLike[str] | Sequence[ArrayLike] | NDArray[Any]
 Pair = tuple[str, NDArray[np.uint8], NDArray[Any]]
@@ -99,8 +99,7 @@ def _checked(
     if labels.ndim != 2 or labels.size == 0:
         raise InputError(f"{name}: must be ids of shape (H, W), but has shape {labels.shape}")
     height, width = labels.shape
-    rounding = 0.5 / height + 0.5 / width
-    if abs(np.log(height * shape[1] / (width * shape[0]))) > _ASPECT_TOLERANCE + rounding:
+    if not same_aspect(labels.shape, shape):
         raise InputError(
             f"{name}: has {width} by {height} pixels, which is not the aspect ratio of its image, "
             f"{shape[1]} by {shape[0]}"

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from streetform.errors import InputError
-from streetform.io.atomic import make_folder
+from streetform.io.atomic import make_folder, staging
 from streetform.io.depth.files import DepthFiles
 from streetform.io.labels.files import label_file_name, write_labels
 from streetform.io.source import FrameSource, list_folder
-from streetform.io.staging import staging
 from streetform.model import Model
 from streetform.progress import Progress
 from streetform.projection.labels import project

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from streetform.classes import ClassSet
 from streetform.errors import InputError
-from streetform.frames import DepthFrame, Frame, LidarScan, nearest_pixels
+from streetform.frames import DepthFrame, Frame, LidarScan
 from streetform.model import Model
+from streetform.pixels import nearest_pixels
 from streetform.projection.march import first_solids
 from streetform.projection.nearby import solids_near
 from streetform.rays import FIRST_COLOR_ID, MOVING, NO_LABEL, SKY, votes_from_ids

@@ -7,8 +7,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw
 
 from streetform.errors import InputError
-from streetform.io.atomic import replacing
-from streetform.io.images import open_image
+from streetform.io.images import open_image, write_png
 from streetform.junction.result import Junction
 from streetform.report import markup
 from streetform.report.charts import line_chart
@@ -117,8 +116,7 @@ def write_gallery(path: Path, entries: Iterable[tuple[str, Path, bool]]) -> None
         row, column = divmod(index, across)
         tile = _tile(name, file, bool(is_right), size, letters)
         sheet.paste(tile, (gap + column * side, top + row * pitch))
-    with replacing(path) as partial:
-        sheet.save(partial, "png", compress_level=3)
+    write_png(path, sheet, compression=3)
 
 
 def _tile(name: str, file: Path, right: bool, size: tuple[int, int], letters: int) -> Image.Image:

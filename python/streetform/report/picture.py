@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 
 from streetform.classes import ClassSet
 from streetform.errors import InputError
-from streetform.io.atomic import replacing
+from streetform.io.images import write_png
 from streetform.junction.result import Junction
 from streetform.rays import MOVING, SKY, votes_from_ids
 from streetform.report.layout_overlay import ARM_COLOR, TURN_COLOR, paint_layout
@@ -88,8 +88,7 @@ def draw_model(
         legend += [("junction arm", ARM_COLOR), ("driven turn", TURN_COLOR)]
     scans, _ = _draw_points(project(points), palette[point_labels])
     page = _compose({"Input: points with noisy labels": scans, title: model}, legend)
-    with replacing(Path(path)) as partial:
-        page.quantize(_COLORS).save(partial, "PNG")
+    write_png(Path(path), page.quantize(_COLORS), compression=6)
 
 
 def draw_surface(

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.classes import FREE, ClassSet
+from streetform.defaults import MODEL_NAME
 from streetform.errors import InputError
 from streetform.io.source import list_folder
 from streetform.io.surfaces.polygons import area_vectors
@@ -45,8 +46,8 @@ def _inputs(path: Path) -> Iterator[Path]:
         yield from [path] if path.suffix.lower() in _SUFFIXES else []
     elif "zarr.json" in (entries := list_folder(path)):
         yield path
-    elif "model.zarr" in entries:
-        yield entries["model.zarr"]
+    elif MODEL_NAME in entries:
+        yield entries[MODEL_NAME]
     else:
         for entry in entries.values():
             yield from _inputs(entry)

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
-from streetform.frames import pixel_directions, same_aspect
 from streetform.io.tables import read_matrix
+from streetform.pixels import pixel_directions, same_aspect
 from streetform.validation import as_intrinsics
 
 OUTSIDE = -1

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from streetform.classes import ClassSet, load_classes
 from streetform.errors import InputError
-from streetform.frames import DepthFrame, nearest_pixels, same_aspect
+from streetform.frames import DepthFrame
 from streetform.io.depth.camera import (
     OUTSIDE,
     Camera,
@@ -26,6 +26,7 @@ from streetform.io.poses.conventions import Convention
 from streetform.io.poses.files import read_extrinsics
 from streetform.io.source import FrameSource
 from streetform.io.tables import read_matrix
+from streetform.pixels import nearest_pixels, same_aspect
 from streetform.rays import NO_LABEL
 from streetform.validation import as_pose
 

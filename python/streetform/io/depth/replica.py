@@ -5,7 +5,6 @@ from pathlib import Path
 from pydantic import BaseModel, FiniteFloat
 
 from streetform.errors import InputError
-from streetform.frames import same_aspect
 from streetform.io.depth.camera import Camera, pinhole, read_intrinsics
 from streetform.io.depth.files import MILLIMETRES, DepthFiles, depth_source, given_camera
 from streetform.io.depth.json_file import Positive, Side, read_json
@@ -21,6 +20,7 @@ from streetform.io.depth.pairing import (
 from streetform.io.depth.pixels import read_depth
 from streetform.io.options import ReadOptions
 from streetform.io.source import IMAGE_SUFFIXES, FrameSource, list_folder
+from streetform.pixels import same_aspect
 
 _NICE_SLAM_UNITS = 6553.5  # per metre
 _NICE_SLAM_SHAPE = (680, 1200)

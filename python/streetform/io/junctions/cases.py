@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -10,11 +9,12 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
+from streetform.defaults import MODEL_NAME
 from streetform.errors import InputError
 from streetform.io.junctions.motion_tables import Kind, read_motion
 from streetform.io.junctions.ros_map import read_ros_map
 from streetform.io.maps.crs import Projection, utm_zone
-from streetform.io.source import list_folder
+from streetform.io.source import list_folder, natural_order
 from streetform.io.text import read_text
 from streetform.junction.evidence import JunctionEvidence
 from streetform.junction.layout import Layout
@@ -22,7 +22,7 @@ from streetform.junction.layout import Layout
 _MAP_SUFFIXES = (".yaml", ".yml")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 _TABLES: dict[str, Kind] = {"flow.csv": "flow", "tracks.csv": "tracks"}
-_TRUTH, _MODEL = "truth.json", "model.zarr"
+_TRUTH = "truth.json"
 
 
 class _Arm(BaseModel):
@@ -50,20 +50,20 @@ def find_cases(paths: Iterable[str | Path]) -> dict[str, Path]:
             whole = Path(os.path.normpath(case.absolute()))
             name = whole.name if case.is_dir() else whole.stem
             if model_at(case) == case:
-                name = (whole.name == _MODEL and whole.parent.name) or whole.stem
+                name = (whole.name == MODEL_NAME and whole.parent.name) or whole.stem
             if not cases.setdefault(name, case).samefile(case):
                 raise InputError(
                     f"two cases are named {name!r}: {cases[name]} and {case}; rename one, or put "
                     "files that belong together into one folder and give that"
                 )
-    return {name: cases[name] for name in sorted(cases, key=_numeric_order)}
+    return {name: cases[name] for name in sorted(cases, key=natural_order)}
 
 
 def model_at(path: Path) -> Path | None:
     """The model that a path is or holds, unless it is a case folder with evidence of its own."""
     if not path.is_dir() or _has_evidence(path):
         return None
-    return path if (path / "zarr.json").exists() else list_folder(path).get(_MODEL)
+    return path if (path / "zarr.json").exists() else list_folder(path).get(MODEL_NAME)
 
 
 def read_case(path: str | Path, crs: str | None = None) -> JunctionEvidence:
@@ -172,8 +172,3 @@ def _candidates(folder: Path) -> tuple[list[Path], list[Path]]:
     maps = [file for name, file in entries.items() if name.endswith(_MAP_SUFFIXES)]
     named = [file for file in maps if file.stem.lower() == "map"]
     return named or maps, [entries[name] for name in _TABLES if name in entries]
-
-
-def _numeric_order(name: str) -> list[str | int]:
-    parts = re.split(r"(\d+)", name.casefold())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)]

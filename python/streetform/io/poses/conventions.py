@@ -59,3 +59,18 @@ class Convention:
         if self.opengl:
             poses[..., :3, 1:3] *= -1
         return poses
+
+
+def rolled_quaternions(poses: NDArray[np.float64], shift: int) -> NDArray[np.float64]:
+    """Finite poses, as if read with the quaternions' parts rolled. It needs no SciPy."""
+    turn = poses[:, :3, :3]
+    trace = np.trace(turn, axis1=1, axis2=2)
+    outer = np.empty((len(poses), 4, 4))  # 4 q q^T - I, for q = (x, y, z, w)
+    outer[:, :3, :3] = turn + turn.swapaxes(1, 2) - trace[:, None, None] * np.eye(3)
+    outer[:, 3, :3] = outer[:, :3, 3] = (turn - turn.swapaxes(1, 2))[:, (2, 0, 1), (1, 2, 0)]
+    outer[:, 3, 3] = trace
+    quaternions = np.roll(np.linalg.eigh(outer).eigenvectors[..., -1], shift, axis=1)
+    cross = np.cross(np.eye(3), quaternions[:, None, :3])
+    rolled = poses.copy()
+    rolled[:, :3, :3] = np.eye(3) + 2 * (quaternions[:, 3, None, None] * cross + cross @ cross)
+    return rolled

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from streetform.errors import InputError
 from streetform.io.options import ReadOptions
-from streetform.io.poses.trajectory import Trajectory, poses_from_quaternions
+from streetform.io.poses.conventions import rolled_quaternions
+from streetform.io.poses.trajectory import Trajectory
 from streetform.io.scans.placing import PlacedScan, has_sweep, with_sweeps
 from streetform.io.scans.samples import (
     Sample,
@@ -100,7 +101,8 @@ def _shown_by_shape(
     if abs(gain := ring_share(local) - ring_share(written)) > _MORE_RINGS:
         return gain > 0
     as_written = misfit(written)
-    placed = min(misfit(moved(written, way)) for way in (poses, inverted, _reordered(poses)))
+    ways = poses, inverted, rolled_quaternions(poses, -1)
+    placed = min(misfit(moved(written, way)) for way in ways)
     if fits_better(placed, as_written):
         return False
     carried = fits_better(2 * drift(written), drift(local))
@@ -113,14 +115,6 @@ def _shown_by_shape(
         return True
     hidden = hidden_share(local), hidden_share(written)
     return hidden[0] < hidden[1] if fits_better(min(hidden), max(hidden)) else None
-
-
-def _reordered(poses: _Floats) -> _Floats:
-    """As if their quaternions had been written with the scalar first."""
-    from scipy.spatial.transform import Rotation
-
-    quaternions = np.roll(Rotation.from_matrix(poses[:, :3, :3]).as_quat(), -1, axis=1)
-    return poses_from_quaternions(poses[:, :3, 3], quaternions, "the poses")
 
 
 def _are_inverted(

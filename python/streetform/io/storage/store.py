@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from streetform.errors import InputError
-from streetform.io.atomic import LOCK, flush, locked, needing_room, replacing
+from streetform.io.atomic import flush, needing_room, replacing
 from streetform.io.storage import records
+from streetform.io.storage.lock import LOCK, locked
 
 FORMAT = "streetform model"
 FORMAT_VERSION = 2
