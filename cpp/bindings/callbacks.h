@@ -39,8 +39,8 @@ class Results {
   }
 
   double weight(const Object& value, const Object& state) const {
-    const double weight = PyBool_Check(value.ptr()) ? double(value.ptr() == Py_True)
-                                                    : double(py::float_(value));
+    const double weight =
+        PyBool_Check(value.ptr()) ? double(value.ptr() == Py_True) : double(py::float_(value));
     if (!(weight >= 0 && weight < INFINITY)) run_.attr("refuse_weight")(weight, source_, state);
     return weight;
   }

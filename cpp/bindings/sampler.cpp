@@ -1,37 +1,21 @@
 // Runs models written in Python on the engine. States and auxiliary variables are Python objects
 // that never change, so copies share them. The GIL is held throughout.
-#include "bindings/common.h"
+#include "bindings/callbacks.h"
 #include "sampling/chains.h"
 
 namespace streetform {
 namespace {
 
 using namespace sampling;
-using Object = py::object;
 using ObjectJumps = Jumps<Object, Object>;
 
-Target<Object> target_from(const py::function& densities) {
-  return [densities](Object& state) {
-    const auto [log_prior, log_likelihood] = densities(state).cast<std::pair<double, double>>();
-    return Density{log_prior, log_likelihood};
-  };
-}
-
 // The callbacks bring their own random numbers; the engine's choose and accept.
-ObjectJumps::Step move_from(const Object& move) {
-  return {move.attr("name").cast<std::string>(),
-          [weight = Object(move.attr("weight"))](const Object& state) {
-            return weight(state).cast<double>();
-          },
-          [draw = Object(move.attr("draw"))](const Object& state, Random&) { return draw(state); },
-          [density = Object(move.attr("log_density"))](const Object& state, const Object& aux) {
-            return density(state, aux).cast<double>();
-          },
-          [apply = Object(move.attr("apply"))](Object& state, Object& aux) {
-            const py::tuple image = apply(state, aux);
-            state = image[0], aux = image[1];
-            return image[2].cast<double>();
-          }};
+ObjectJumps::Step move_from(const Object& checked) {
+  const auto move = std::make_shared<CheckedMove>(checked.cast<const CheckedMove&>());
+  return {move->name, [move](const Object& state) { return move->weight(state); },
+          [move](const Object& state, Random&) { return move->draw(state); },
+          [move](const Object& state, const Object& aux) { return move->log_density(state, aux); },
+          [move](Object& state, Object& aux) { return move->apply(state, aux); }};
 }
 
 // Each group is a move and its reverse, or one move that is its own reverse.
@@ -61,14 +45,14 @@ std::unique_ptr<Kernel<Object>> kernel_from(const py::tuple& plan) {
   return std::make_unique<Composite<Object>>(std::move(parts), plan[2].cast<std::vector<double>>());
 }
 
-py::tuple run(const py::function& densities, const py::tuple& plan, const py::function& start,
+py::tuple run(const Object& callbacks, const py::tuple& plan, const py::function& start,
               const py::function& record, int chains, int64_t warmup, int64_t draws, int thin,
               uint64_t seed, const std::vector<double>& betas, const Object& progress) {
   const Monitor monitor([&](double share) {
     if (!progress.is_none()) progress(share);
   });
   const RunTallies tallies = run_chains(
-      target_from(densities), *kernel_from(plan),
+      Target<Object>(CheckedModel(callbacks)), *kernel_from(plan),
       {.chains = chains,
        .warmup = warmup,
        .draws = draws,
@@ -87,9 +71,9 @@ py::tuple run(const py::function& densities, const py::tuple& plan, const py::fu
   return py::make_tuple(moves, py::make_tuple(tallies.swaps.proposed, tallies.swaps.accepted));
 }
 
-double log_ratio(const py::function& densities, const std::vector<Object>& group, Object state,
+double log_ratio(const Object& callbacks, const std::vector<Object>& group, Object state,
                  const Object& aux) {
-  const Target<Object> target = target_from(densities);
+  const Target<Object> target = CheckedModel(callbacks);
   return jumps_from({group})->log_ratio({state, target(state), 1, &target, nullptr, nullptr}, 0,
                                         aux);
 }
@@ -97,6 +81,21 @@ double log_ratio(const py::function& densities, const std::vector<Object>& group
 }  // namespace
 
 void bind_sampler(py::module_ module) {
+  py::class_<CheckedMove>(module, "CheckedMove")
+      .def(py::init<const Object&, const Object&>())
+      .def_readonly("name", &CheckedMove::name)
+      .def("weight", &CheckedMove::weight)
+      .def("draw", &CheckedMove::draw)
+      .def("log_density", &CheckedMove::log_density)
+      .def("apply", [](CheckedMove& move, Object state, Object aux) {
+        if (!PyTuple_Check(state.ptr()) || py::len(state) != 2) throw py::type_error("not a State");
+        const double log_jacobian = move.apply(state, aux);
+        return py::make_tuple(state, aux, log_jacobian);
+      });
+  module.def("densities", [](const Object& callbacks, const Object& state) {
+    const Density density = CheckedModel(callbacks)(state);
+    return std::pair(density.log_prior, density.log_likelihood);
+  });
   module.def("run", run);
   module.def("log_ratio", log_ratio);
 }

@@ -1,13 +1,25 @@
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
-_State = TypeVar("_State")
+from streetform.sampling.callbacks import Callbacks
+from streetform.sampling.model import State
+from streetform.sampling.moves import Aux, Move
 
+class CheckedMove:
+    def __init__(self, move: Move, callbacks: Callbacks, /) -> None: ...
+    @property
+    def name(self) -> str: ...
+    def weight(self, state: State, /) -> float: ...
+    def draw(self, state: State, /) -> Aux: ...
+    def log_density(self, state: State, aux: Aux, /) -> float: ...
+    def apply(self, state: State, aux: Aux, /) -> tuple[State, Aux, float]: ...
+
+def densities(callbacks: Callbacks, state: State, /) -> tuple[float, float]: ...
 def run(
-    densities: Callable[[_State], tuple[float, float]],
+    callbacks: Callbacks,
     plan: tuple[Any, ...],
-    start: Callable[[int], _State],
-    record: Callable[[int, _State, float, float], None],
+    start: Callable[[int], State],
+    record: Callable[[int, State, float, float], None],
     chains: int,
     warmup: int,
     draws: int,
@@ -18,9 +30,5 @@ def run(
     /,
 ) -> tuple[list[tuple[str, int, int]], tuple[int, int]]: ...
 def log_ratio(
-    densities: Callable[[_State], tuple[float, float]],
-    group: Sequence[object],
-    state: _State,
-    aux: object,
-    /,
+    callbacks: Callbacks, group: Sequence[CheckedMove], state: State, aux: Aux, /
 ) -> float: ...

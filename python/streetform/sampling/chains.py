@@ -82,7 +82,7 @@ def sample(
         rows.append((log_prior, log_likelihood, *(float(of(state)) for of in quantities.values())))
 
     schedule = chains, warmup, draws, thin, seed, betas
-    moves, swaps = sampler.run(run.densities, run.plan(kernel), begin, record, *schedule, progress)
+    moves, swaps = sampler.run(run, run.plan(kernel), begin, record, *schedule, progress)
 
     acceptance: dict[str, tuple[int, int]] = {}
     for name, proposed, accepted in moves:  # a move may appear more than once in the kernel

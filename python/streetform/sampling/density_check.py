@@ -16,7 +16,7 @@ from itertools import compress
 import numpy as np
 from numpy.random import Generator
 
-from streetform.sampling.callbacks import CheckedMove
+from streetform._core import sampler
 from streetform.sampling.model import State, Vector
 from streetform.sampling.moves import Aux
 from streetform.sampling.report import allowed_errors
@@ -82,7 +82,7 @@ class _Reference:
 
 
 def density_fault(
-    move: CheckedMove, state: State, expected: Sequence[Aux], draws: int, rng: Generator
+    move: sampler.CheckedMove, state: State, expected: Sequence[Aux], draws: int, rng: Generator
 ) -> str | None:
     """What is wrong, if anything. The choices in `expected` are tested even if never drawn."""
     reference = _Reference([*expected, *(move.draw(state) for _ in range(draws // 2))])

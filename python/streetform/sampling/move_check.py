@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from streetform._core import sampler
-from streetform.sampling.callbacks import Callbacks, CheckedMove, require_count
+from streetform.sampling.callbacks import Callbacks, require_count
 from streetform.sampling.density_check import density_fault
 from streetform.sampling.model import Model, State, Vector
 from streetform.sampling.moves import Aux, Move, Pair, directions
@@ -37,7 +37,7 @@ def check_move(
     require_count("draws", draws, 100)
     require_count("seed", seed, 0, bits=64)
     run = Callbacks(model, np.random.default_rng(seed))
-    group = [CheckedMove(one, run) for one in directions(move)]
+    group = run.checked(directions(move))
     check = _Check(run, draws)
     for given in states:
         state = run.admit(given, "a state to check")
@@ -57,7 +57,7 @@ class _Check:
         self.failures: dict[str, str] = {}
         self.comparisons = self.acceptable = 0
 
-    def direction(self, group: list[CheckedMove], state: State, trials: int) -> None:
+    def direction(self, group: list[sampler.CheckedMove], state: State, trials: int) -> None:
         move, reverse = group[0], group[-1]
         self._density(move, state, [])
         landings = [self._trial(group, state, move.draw(state)) for _ in range(trials)]
@@ -71,12 +71,14 @@ class _Check:
             self.failures.setdefault(kind, f"{fault}, at {state}")
         return holds
 
-    def _density(self, move: CheckedMove, state: State, expected: list[Aux]) -> None:
+    def _density(self, move: sampler.CheckedMove, state: State, expected: list[Aux]) -> None:
         if "density" not in self.failures:
             fault = density_fault(move, state, expected, self.draws, self.run.rng)
             self._holds("density", fault is None, str(fault), state)
 
-    def _trial(self, group: list[CheckedMove], state: State, aux: Aux) -> tuple[State, Aux] | None:
+    def _trial(
+        self, group: list[sampler.CheckedMove], state: State, aux: Aux
+    ) -> tuple[State, Aux] | None:
         """Returns (x', u') if the chain could go there."""
         move, reverse = group[0], group[-1]
         after, back, claimed = move.apply(state, aux)
@@ -109,10 +111,10 @@ class _Check:
         self.acceptable += 1
         return after, back
 
-    def _flow(self, group: list[CheckedMove], state: State, aux: Aux) -> float:
+    def _flow(self, group: list[sampler.CheckedMove], state: State, aux: Aux) -> float:
         """The log density of being at x, choosing the move, drawing u and accepting."""
         chosen = group[0].weight(state) / sum(move.weight(state) for move in group)
-        accepted = min(sampler.log_ratio(self.run.densities, group, state, aux), 0)
+        accepted = min(sampler.log_ratio(self.run, group, state, aux), 0)
         drawn = group[0].log_density(state, aux)
         return sum(self.run.densities(state)) + math.log(chosen) + drawn + accepted
 
@@ -126,7 +128,7 @@ def _discrete(state: State, aux: Aux) -> tuple[int, ...]:
 
 
 def _log_jacobians(
-    move: CheckedMove, state: State, aux: Aux, piece: tuple[int, ...]
+    move: sampler.CheckedMove, state: State, aux: Aux, piece: tuple[int, ...]
 ) -> Iterator[float]:
     """Central differences with several steps, since no one step suits values of every size.
 
