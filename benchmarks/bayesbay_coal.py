@@ -105,7 +105,7 @@ def theirs(model: sampling.Model, draws: int, seed: int, remember: bool) -> np.n
     return np.array([[p.state.topology for p in chain.saved_states] for chain in inversion.chains])
 
 
-def compare(table: Path | None = None, draws: int = 6000) -> list[dict]:
+def compare(table: Path | None = None, draws: int = 8000) -> list[dict]:
     """A row for each engine, ours first. Without a `table` of dates, the events are generated."""
     model = coal.model(coal.read_days(table) if table else generated_days())
     engines: dict[str, Callable[..., np.ndarray]] = {

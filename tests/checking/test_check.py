@@ -100,3 +100,13 @@ def test_a_bad_class_set_built_by_hand_is_an_input_error():
         sf.ClassSet(classes=[{"name": "a", "ids": [-1]}])
     with pytest.raises(sf.InputError, match="needs 1 to 63 classes"):
         sf.ClassSet(classes=[{"name": f"c{i}", "ids": [i]} for i in range(64)])
+
+
+def test_several_classes_without_labels_are_noted():
+    frames = drive("lidar", places=line(2))
+    note = finding(sf.check(frames, classes="semantickitti"), "labels")
+    assert note.level == "note" and "'car'" in note.text
+    assert str(note) in sf.reconstruct(frames, 0.5, classes="semantickitti").summary.notes()
+    assert finding(sf.check(frames), "labels").level == "ok"
+    labelled = drive("lidar", places=line(2), labelled=True)
+    assert finding(sf.check(labelled, classes="urban"), "labels").level == "ok"

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 import scenes
 import streetform as sf
-from streetform import extras
+from streetform import defaults, extras
 from streetform.cli import app
 from streetform.cli.results import reconstruct_into
 
@@ -103,8 +103,9 @@ def test_project_writes_label_images_and_never_replaces_a_file(made, images, tmp
 
 
 def test_project_refuses_a_grid_that_is_not_the_models(made, images, tmp_path):
-    with pytest.raises(sf.InputError, match="leave out --voxel-size"):
-        run("project", made, images, "-o", tmp_path / "clean", "--voxel-size", 0.3)
+    for size in (0.3, defaults.VOXEL_SIZE):
+        with pytest.raises(sf.InputError, match="leave out --voxel-size"):
+            run("project", made, images, "-o", tmp_path / "clean", "--voxel-size", size)
     assert "Wrote" in run("project", made, images, "-o", tmp_path / "clean", "--voxel-size", 0.2)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from streetform import defaults
 from streetform.checking.findings import Check, Finding
 from streetform.checking.size import check_memory, estimate_bytes
-from streetform.checking.survey import NEEDS_CLASSES, Survey, has_labels
+from streetform.checking.survey import NEEDS_CLASSES, Survey
 from streetform.classes import ClassSet
 from streetform.frames import DepthFrame, Frame
 from streetform.memory import Budget
@@ -29,7 +29,9 @@ def check(
 ) -> Check:
     """What `reconstruct` would make of these arguments. It uses up a generator's first frames."""
     survey = Survey(frames, classes, up, crs, voxel_size, tile_size)
-    findings = [_frames(survey), *survey.facts(), *survey.tests(), _labels(survey)]
+    findings = [_frames(survey), *survey.facts(), *survey.tests()]
+    if not survey.lacks_labels:  # The facts say so.
+        findings.append(_labels(survey))
     needed = 0
     if survey.views and all(finding.level != "problem" for finding in findings):
         needed, width = estimate_bytes(list(survey.views.values()), survey.poses, survey.settings)
@@ -66,7 +68,7 @@ def _frames(survey: Survey) -> Finding:
 
 
 def _labels(survey: Survey) -> Finding:
-    if not any(map(has_labels, survey.sample.frames.values())):
+    if not survey.is_labelled:
         return Finding("labels", "the frames have no labels")
     if not survey.labels_known:
         return NEEDS_CLASSES

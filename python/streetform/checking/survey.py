@@ -53,6 +53,8 @@ class Survey:
         self.classes = load_classes("free-solid" if classes is None else classes)
 
         self.sample = take_sample(frames)
+        self.is_labelled = any(map(has_labels, self.sample.frames.values()))
+        self.lacks_labels = not self.is_labelled and len(self.classes.classes) > 1
         posed = {i: f for i, f in self.sample.frames.items() if np.isfinite(f.pose).all()}
         views = {index: View(frame, self.classes) for index, frame in posed.items()}
         self.views = {index: view for index, view in views.items() if len(view.points)}
@@ -74,9 +76,17 @@ class Survey:
         self.settings = validated(Settings, **given, up=up, origin=origin)
 
     def facts(self) -> list[Finding]:
-        """What the reader left out, and which way is up."""
+        """What the reader left out, which way is up, and whether the classes have no evidence."""
         notes = self.sample.source.notes if self.sample.source else ()
-        return [*(Finding("pairing", note, level="note") for note in notes), self._up]
+        findings = [*(Finding("pairing", note, level="note") for note in notes), self._up]
+        if self.lacks_labels:
+            text = (
+                "the sampled frames have no labels, so where no other frame gives a class, the "
+                f"model's is a guess, mostly {self.classes.names[1]!r}"
+            )
+            fix = "give labels, or use the classes free-solid (--classes)"
+            findings.append(Finding("labels", text, fix, "note"))
+        return findings
 
     def tests(self) -> list[Finding]:
         """The extent, the units and the poses."""

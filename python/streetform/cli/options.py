@@ -29,17 +29,20 @@ SchedulerOption = Annotated[
 ]
 SeedOption = Annotated[int, Option(min=0, metavar="N", help="Chooses the random numbers.")]
 
+_SETTINGS = {"voxel_size", "up", "crs", "tile_size", "memory"}
+
 
 @dataclass(frozen=True)
 class Input:
-    """The flags of `check` and `reconstruct`. Those from `classes` on are `ReadOptions`."""
+    """The flags of `check`, `reconstruct` and `project`. From `classes` on, `ReadOptions`."""
 
     path: Annotated[
         Path, Argument(metavar="INPUT", help="A folder or a bag of scans or depth images, posed.")
     ]
-    voxel_size: Annotated[float, Option(metavar="M", help="In metres; about 0.02 for a room.")] = (
-        defaults.VOXEL_SIZE
-    )
+    voxel_size: Annotated[
+        float | None,
+        Option(metavar="M", help=f"In metres: {defaults.VOXEL_SIZE}, or about 0.02 for a room."),
+    ] = None
     up: Annotated[
         str | None,
         Option(metavar="AXIS", help="An axis such as -y, or X,Y,Z; else it is estimated."),
@@ -49,16 +52,23 @@ class Input:
         Option("--crs", metavar="CRS", help="The world's reference system, as EPSG:32632."),
     ] = None
     tile_size: Annotated[
-        int,
-        Option(metavar="N", help="In voxels, a multiple of 64. Smaller tiles need less memory."),
-    ] = defaults.TILE_SIZE
+        int | None,
+        Option(
+            metavar="N",
+            help=f"In voxels: {defaults.TILE_SIZE}, or another multiple of 64. "
+            "Smaller tiles need less memory.",
+        ),
+    ] = None
     memory: MemoryOption = None
     classifier: Annotated[
         Path | None, Option(metavar="FILE", help="Label the images with a learned classifier.")
     ] = None
     classes: Annotated[
         str | None,
-        Option(metavar="NAME|FILE", help="urban, semantickitti, free-solid or a TOML file."),
+        Option(
+            metavar="NAME|FILE",
+            help="urban, semantickitti, camvid, asprs, free-solid or a TOML file.",
+        ),
     ] = None
     poses: Annotated[
         Path | None, Option(metavar="FILE", help="The poses, if not beside the frames.")
@@ -104,17 +114,17 @@ class Input:
     ] = False
 
     def settings(self) -> dict[str, Any]:
-        """The arguments that `check` and `reconstruct` share, beside the frames."""
-        names = "voxel_size", "up", "crs", "tile_size", "memory"
-        return {name: getattr(self, name) for name in names}
+        """The flags that were given, of those that `check` and `reconstruct` take beside frames."""
+        return {name: value for name, value in self._given().items() if name in _SETTINGS}
 
     def read(self) -> "FrameSource":
         from streetform.io.readers import read_frames
 
-        changed = {f.name for f in fields(self) if getattr(self, f.name) != f.default}
-        return read_frames(
-            **{name: getattr(self, name) for name in changed - self.settings().keys()}
-        )
+        given = self._given()
+        return read_frames(**{name: given[name] for name in given.keys() - _SETTINGS})
+
+    def _given(self) -> dict[str, Any]:
+        return {f.name: value for f in fields(self) if (value := vars(self)[f.name]) != f.default}
 
 
 def takes_input(command: Callable[..., None]) -> Callable[..., None]:

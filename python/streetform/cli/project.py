@@ -33,7 +33,7 @@ def project(
     from streetform.projection.folder import is_resampled, project_into
 
     settings = given.settings()
-    loaded = load_model(model, settings.pop("memory"))
+    loaded = load_model(model, settings.pop("memory", None))
     require_same(loaded, **settings)
     frames = given.read()
     with progress_bar() as progress:

@@ -2,20 +2,17 @@
 
 from typing import Any
 
-from streetform import defaults
 from streetform.classes import load_prior
 from streetform.errors import InputError
 from streetform.model import Model
 from streetform.settings import Settings
 from streetform.validation import validated
 
-_UNSET = {"voxel_size": defaults.VOXEL_SIZE, "tile_size": defaults.TILE_SIZE}
-
 
 def require_same(model: Model, **flags: Any) -> None:
     """A flag that was given must agree with the model."""
     for name, value in flags.items():
-        if value is None or value == _UNSET.get(name):
+        if value is None:
             continue
         if name == "prior":
             is_same = load_prior(value, model.classes).all_pairs() == model.prior.all_pairs()
