@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 import scenes
 import streetform as sf
-from streetform import extras
+from streetform import defaults, extras
 from streetform.cli import app
 from streetform.cli.results import reconstruct_into
 
@@ -66,7 +66,7 @@ def test_what_cannot_be_written_is_refused_before_the_work(tmp_path, monkeypatch
         make(tmp_path, ["las"], frames=[])
 
 
-@pytest.mark.parametrize("failing", ["cli.results.write_mesh", "io.store.commit"])
+@pytest.mark.parametrize("failing", ["cli.results.write_mesh", "io.storage.store.commit"])
 def test_an_earlier_run_survives_a_failed_write_whole(tmp_path, monkeypatch, failing):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -103,8 +103,9 @@ def test_project_writes_label_images_and_never_replaces_a_file(made, images, tmp
 
 
 def test_project_refuses_a_grid_that_is_not_the_models(made, images, tmp_path):
-    with pytest.raises(sf.InputError, match="leave out --voxel-size"):
-        run("project", made, images, "-o", tmp_path / "clean", "--voxel-size", 0.3)
+    for size in (0.3, defaults.VOXEL_SIZE):
+        with pytest.raises(sf.InputError, match="leave out --voxel-size"):
+            run("project", made, images, "-o", tmp_path / "clean", "--voxel-size", size)
     assert "Wrote" in run("project", made, images, "-o", tmp_path / "clean", "--voxel-size", 0.2)
 
 

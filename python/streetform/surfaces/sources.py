@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.classes import FREE, ClassSet
+from streetform.defaults import MODEL_NAME
 from streetform.errors import InputError
 from streetform.io.source import list_folder
+from streetform.io.surfaces.polygons import area_vectors
 from streetform.mesh import Mesh
 from streetform.model import Model
-from streetform.polygons import area_vectors
 from streetform.surfaces.tilts import Floats, area_by_tilt
 
 _SUFFIXES = (".json", ".jsonl", ".cityjson", ".ply")
@@ -45,8 +46,8 @@ def _inputs(path: Path) -> Iterator[Path]:
         yield from [path] if path.suffix.lower() in _SUFFIXES else []
     elif "zarr.json" in (entries := list_folder(path)):
         yield path
-    elif "model.zarr" in entries:
-        yield entries["model.zarr"]
+    elif MODEL_NAME in entries:
+        yield entries[MODEL_NAME]
     else:
         for entry in entries.values():
             yield from _inputs(entry)
@@ -55,12 +56,12 @@ def _inputs(path: Path) -> Iterator[Path]:
 def file_areas(path: Path, classes: ClassSet, up: Floats) -> Areas:
     """`up` turns a mesh so that z is up."""
     if path.suffix.lower() == ".ply":
-        from streetform.io.labelled_ply import read_labelled_ply
+        from streetform.io.surfaces.labelled_ply import read_labelled_ply
 
         vectors, ids = read_labelled_ply(path)
         yield from _against_free(vectors @ up.T, ids, classes)
     else:
-        from streetform.io.cityjson import read_cityjson
+        from streetform.io.surfaces.cityjson import read_cityjson
 
         for kinds, vectors in read_cityjson(path):
             yield Pair(*kinds, of_kinds=True), area_by_tilt(vectors)
