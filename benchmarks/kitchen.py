@@ -4,8 +4,6 @@ Depth is rendered from each mesh into the frames left out. A pixel that misses t
 wrong; the last two columns leave such pixels out instead.
 """
 
-import time
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -28,16 +26,13 @@ def peer(frames: list[sf.DepthFrame], band: float) -> Triangles:
     return tsdf.triangles(tsdf.fuse(frames, VOXEL_SIZE, band, 10.0))
 
 
-def score(
-    name: str, build: Callable[[list[sf.DepthFrame]], Triangles], frames: list[sf.DepthFrame]
-) -> dict[str, object]:
-    start = time.perf_counter()
-    vertices, faces = build(frames[::2])
-    seconds = time.perf_counter() - start
+def depth_scores(
+    vertices: np.ndarray, faces: np.ndarray, frames: list[sf.DepthFrame]
+) -> dict[str, float]:
     scene = o3d.t.geometry.RaycastingScene()
     scene.add_triangles(vertices.astype(np.float32), faces.astype(np.uint32))
     errors = []
-    for frame in frames[1::2]:
+    for frame in frames:
         rows, columns = np.nonzero(frame.depth > 0)
         pixels = np.column_stack([columns, rows, np.ones_like(rows)])
         directions = pixels @ (frame.pose[:3, :3] @ np.linalg.inv(frame.intrinsics)).T
@@ -47,8 +42,6 @@ def score(
     error = np.concatenate(errors)
     hit = error[np.isfinite(error)]
     return {
-        "method": name,
-        "seconds": round(seconds, 2),
         "median error, mm": 1000 * float(np.median(error)),
         "within 2 cm": float((error < 0.02).mean()),
         "median of hits": 1000 * float(np.median(hit)),
@@ -60,4 +53,7 @@ if __name__ == "__main__":
     kitchen = list(sf.read_frames(shared_folder(__doc__) / "data" / "7scenes"))
     methods = {"streetform": ours}
     methods |= {f"TSDF, band of {n:g} voxels": partial(peer, band=n) for n in (2.0, 4.0, 8.0)}
-    print_table(score(name, build, kitchen) for name, build in methods.items())
+    print_table(
+        {"method": name, **depth_scores(*build(kitchen[::2]), kitchen[1::2])}
+        for name, build in methods.items()
+    )

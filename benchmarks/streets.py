@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean
 
-from harness import measure, print_table, python, shared_folder
+from harness import print_table, python, shared_folder
 
 INPUTS = {"16 beams": ["--beams", "16"], "64 beams": [], "holes": ["--holes"]}
 SEQUENCES = ("00", "07")
@@ -17,16 +17,12 @@ def rows(shared: Path, scratch: Path) -> Iterator[dict[str, object]]:
     judge = shared / "judge" / "streets.py"
     for name, flags in INPUTS.items():
         results: dict[str, list[dict[str, float]]] = {"streetform": [], "Poisson": []}
-        costs: dict[str, list[str]] = {"streetform": [], "Poisson": [], "memory": []}
         for number in SEQUENCES:
             sequence = shared / "data" / "semantickitti" / "sequences" / number
-            case, out = scratch / name / number, scratch / "out"
+            case, out = scratch / name / number, scratch / "out" / name / number
             python(judge, "make", sequence, case, *flags)
-            seconds, memory = measure("-m", "streetform", "reconstruct", case, "-o", out)
-            peer = float(python(Path(__file__).with_name("poisson.py"), case, out / "peer.ply"))
-            costs["streetform"].append(f"{seconds:.1f}")
-            costs["Poisson"].append(f"{peer:.1f}")
-            costs["memory"].append(f"{memory:.2f}")
+            python("-m", "streetform", "reconstruct", case, "-o", out)
+            python(Path(__file__).with_name("poisson.py"), case, out / "peer.ply")
             for method, mesh in (("streetform", "mesh.ply"), ("Poisson", "peer.ply")):
                 results[method].append(json.loads(python(judge, "score", sequence, out / mesh)))
         for method, scores in results.items():
@@ -34,8 +30,6 @@ def rows(shared: Path, scratch: Path) -> Iterator[dict[str, object]]:
                 "input": name,
                 "method": method,
                 **{key: mean(score[key] for score in scores) for key in SCORES},
-                "seconds": ", ".join(costs[method]),
-                "GB": ", ".join(costs["memory"]) if method == "streetform" else "",
             }
 
 

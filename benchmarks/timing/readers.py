@@ -1,18 +1,18 @@
-"""CPU time to open a drive of 120,000-point scans and to load one, for each format."""
+"""Reading scans of 120,000 points
 
-import tempfile
-import time
+The time is for one scan, with its share of opening the drive. Each is deskewed.
+"""
+
 from pathlib import Path
 
-import laspy
 import numpy as np
-from rosbags import rosbag2
-from rosbags.typesys import Stores, get_typestore
 
 import streetform as sf
-from harness import print_table
+from timing.bench import Bench
+from timing.job import Figures, new_folder, timed
 
-SCANS, POINTS, EPOCH = 50, 120_000, 1_700_000_000
+SCANS, POINTS, EPOCH = 20, 120_000, 1_700_000_000
+BAGS = ("sqlite3", "mcap")
 ROWS = np.rec.fromarrays(
     [*np.random.default_rng(0).normal(0, 10, (3, POINTS)), np.linspace(0, 0.09, POINTS)],
     dtype=[(name, "<f4") for name in "xyzt"],
@@ -26,6 +26,8 @@ def write_files(folder: Path, suffix: str) -> None:
         if suffix == "pcd":
             path.write_bytes(header.encode() + ROWS.tobytes())
             continue
+        import laspy
+
         data = laspy.create(point_format=6)
         data.x, data.y, data.z = ROWS.x + 10 * index, ROWS.y, ROWS.z
         data.gps_time = EPOCH + index / 10 + ROWS.t.astype(float)
@@ -33,6 +35,9 @@ def write_files(folder: Path, suffix: str) -> None:
 
 
 def write_bag(folder: Path, storage: str) -> None:
+    from rosbags import rosbag2
+    from rosbags.typesys import Stores, get_typestore
+
     store, kind = get_typestore(Stores.ROS2_HUMBLE), "sensor_msgs/msg/PointCloud2"
     types, plugin = store.types, rosbag2.StoragePlugin[storage.upper()]
     fields = [types["sensor_msgs/msg/PointField"](n, 4 * i, 7, 1) for i, n in enumerate("xyzt")]
@@ -45,20 +50,23 @@ def write_bag(folder: Path, storage: str) -> None:
             writer.write(topic, stamp, store.serialize_cdr(message, kind))
 
 
-def row(name: str) -> dict[str, object]:
-    with tempfile.TemporaryDirectory() as temporary:
-        folder, is_bag = Path(temporary), name in ("sqlite3", "mcap")
-        (write_bag if is_bag else write_files)(folder, name)
-        poses = [[EPOCH + i / 10, 10 * i, 0, 0, 0, 0, 0, 1] for i in range(SCANS + 1)]
-        np.savetxt(folder / "poses.txt", poses)
-        start = time.process_time()
-        source = sf.read_frames(folder / "drive" if is_bag else folder, poses=folder / "poses.txt")
-        opened = time.process_time()
-        for load in source.loaders[::-1]:
-            load()
-        each = (time.process_time() - opened) / len(source)
-    return {"format": name, "open, s": opened - start, "one scan, ms": 1000 * each}
+def write(folder: Path, name: str) -> None:
+    (write_bag if name in BAGS else write_files)(folder, name)
+    poses = [[EPOCH + i / 10, 10 * i, 0, 0, 0, 0, 0, 1] for i in range(SCANS + 1)]
+    np.savetxt(folder / "poses.txt", poses)
 
 
-if __name__ == "__main__":
-    print_table(map(row, ("pcd", "las", "laz", "sqlite3", "mcap")))
+def read(name: str) -> Figures:
+    write(folder := new_folder(), name)
+    path = folder / "drive" if name in BAGS else folder
+
+    def work() -> int:
+        return sum(len(scan.points) for scan in sf.read_frames(path, poses=folder / "poses.txt"))
+
+    points, cost = timed(work, SCANS)
+    return cost | {"points": points // SCANS}
+
+
+def rows(bench: Bench) -> None:
+    for name in bench.sizes("pcd", "las", "laz", *BAGS):
+        bench.time("`sf.read_frames`", f"ROS bag, {name}" if name in BAGS else name, read, name)
