@@ -17,6 +17,7 @@ from timing.tables import print_results
 FAMILIES = (
     "startup",
     "solver",
+    "kernels",
     "potts",
     "streets",
     "drives",

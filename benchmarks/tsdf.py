@@ -7,7 +7,6 @@ import open3d as o3d
 
 import streetform as sf
 
-
 View = tuple[o3d.t.geometry.Image, o3d.core.Tensor, o3d.core.Tensor]
 RESERVED = 2**23  # voxels; the grid grows as needed
 

@@ -13,8 +13,8 @@ from typing import Any
 
 from timing import job
 
-PEERS = ("open3d", "maxflow", "skimage", "bayesbay")
-EXTRAS = ("lightgbm", "cv2", "laspy", "rosbags", "osmium")
+PEERS = ("open3d", "maxflow", "skimage", "bayesbay", "arviz_stats")
+EXTRAS = ("lightgbm", "cv2", "laspy", "rosbags")
 INSTALL = dict.fromkeys(PEERS + EXTRAS, '`pip install ".[bench]"`') | {
     "vdbfusion": '`python3.10 -m pip install vdbfusion "numpy<2"`, and `--peer-python python3.10`'
 }
@@ -62,7 +62,7 @@ class Bench:
     peer_python: Path
     small: bool
     comparisons: list[Comparison] = field(default_factory=list)
-    families: dict[str, list[tuple[str, str, Run]]] = field(default_factory=dict)
+    families: dict[str, list[tuple[str, str, Run] | job.Figures]] = field(default_factory=dict)
     failed: bool = False
     _made: dict[tuple[object, ...], Path] = field(default_factory=dict)
 
@@ -124,6 +124,10 @@ class Bench:
         cost = run.absent or f"{run.seconds:.3g} s, {run.cpu:.3g} s of CPU"
         print(f"{work}; {given}: {cost}", file=sys.stderr)
         return run
+
+    def table(self, rows: list[job.Figures]) -> None:
+        """For a family with columns of its own."""
+        self._rows += rows
 
     def time(self, work: str, given: str, function: Job, *arguments: object, **how: Any) -> Run:
         return self.record(work, given, self.run(function, *arguments, **how))

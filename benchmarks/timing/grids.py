@@ -101,7 +101,10 @@ def accuracy(folder: str, labels: np.ndarray) -> dict[str, float]:
         return {}
     truth = np.load(file)
     right = labels == truth
-    return {"wrong, %": 100 * (1 - right.mean()), "of solids, %": 100 * (1 - right[truth > 0].mean())}
+    return {
+        "% wrong": 100 * (1 - right.mean()),
+        "% of solids wrong": 100 * (1 - right[truth > 0].mean()),
+    }
 
 
 def described(scene: str, seed: int, shape: tuple[int, ...], count: int) -> str:

@@ -20,13 +20,18 @@ def write_painted(folder: str) -> None:
     """In CamVid's layout and size."""
     for start, part in enumerate(("train", "test")):
         for seed in range(start * PAINTED, (start + 1) * PAINTED):
-            for name, array in zip((part, f"{part}annot"), painted.paint(seed, (360, 480)), strict=True):
+            for name, array in zip(
+                (part, f"{part}annot"), painted.paint(seed, (360, 480)), strict=True
+            ):
                 Path(folder, name).mkdir(exist_ok=True)
                 Image.fromarray(array).save(Path(folder, name, f"{seed}.png"))
 
 
 def labels(file: str, folder: str, scale: int) -> Figures:
-    model, pairs = sf.Classifier.load(file), pair_files(Path(folder, "test"), Path(folder, "testannot"))[0][:SCORED]
+    model, pairs = (
+        sf.Classifier.load(file),
+        pair_files(Path(folder, "test"), Path(folder, "testannot"))[0][:SCORED],
+    )
     images = [read_colors(image).repeat(scale, 0).repeat(scale, 1) for image, _ in pairs]
     truth = np.array([read_label_image(ids, {}) for _, ids in pairs])
     found, cost = timed(lambda: [model.labels(image) for image in images], len(images))
@@ -51,7 +56,9 @@ def rows(bench: Bench) -> None:
     bench.time("`StereoCamera.depth`", "rendered, 480x160", stereo_depth, needs="cv2")
     if bench.shared:
         sequence = inputs.kitti(bench.shared, "00")
-        bench.time("Depth and flow, a pair", "SemanticKITTI 00", stereo_frames, sequence, needs="cv2")
+        bench.time(
+            "Depth and flow, a pair", "SemanticKITTI 00", stereo_frames, sequence, needs="cv2"
+        )
         name, folder, flags = "CamVid", bench.shared / "data" / "camvid", ("--classes", "camvid")
     else:
         name, folder, flags = "painted images", bench.made(write_painted), ()

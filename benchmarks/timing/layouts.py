@@ -30,7 +30,9 @@ def write_cases(folder: str) -> None:
         table = [(id_, t, *point) for id_, track in tracks for t, point in enumerate(track)]
         (case := Path(folder, f"{index:02}")).mkdir()
         np.savetxt(case / "tracks.csv", table, "%g", ",", header="track_id,t,x,y", comments="")
-        arms = [{"heading_deg": h, "width": w} for h, w in zip(headings, layout.widths, strict=True)]
+        arms = [
+            {"heading_deg": h, "width": w} for h, w in zip(headings, layout.widths, strict=True)
+        ]
         (case / "truth.json").write_text(json.dumps({"center": [*layout.center], "arms": arms}))
 
 
@@ -81,4 +83,6 @@ def rows(bench: Bench) -> None:
         bench.command("junction", f"{name}, one case", cases[0], *flags, "-o", OUT)
     name, folder, _ = sets[0]
     bench.command("junction", f"{name}, {CASES} cases", folder, "-o", OUT)
-    bench.command("learn junction-prior", f"{name}, {CASES} cases", folder, "-o", f"{OUT}/prior.json")
+    bench.command(
+        "learn junction-prior", f"{name}, {CASES} cases", folder, "-o", f"{OUT}/prior.json"
+    )

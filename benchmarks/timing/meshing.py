@@ -4,6 +4,7 @@ Marching cubes gets the model's labels as a dense field of free and solid, with 
 the region, whichever is faster. It has one thread, and gives no labels or confidence.
 """
 
+from copy import copy
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,8 @@ from timing.streets import reconstructed
 
 
 def mesh(out: str) -> Figures:
-    found, cost = timed(sf.load(Path(out, "model.zarr")).mesh)
+    in_memory = copy(sf.load(Path(out, "model.zarr")))
+    found, cost = timed(in_memory.mesh)
     return cost | {"triangles": len(found.faces)}
 
 

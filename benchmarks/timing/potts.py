@@ -33,10 +33,10 @@ def tune(folder: str) -> Figures:
         labels = None
         for cycles in range(1, MOST_CYCLES + 1):
             labels = _expand(unary, weight, 1, labels)
-            tried.append((cycles, grids.accuracy(folder, labels)["wrong, %"], weight))
+            tried.append((cycles, grids.accuracy(folder, labels)["% wrong"], weight))
     least = min(wrong for _, wrong, _ in tried)
     cycles, _, weight = min(row for row in tried if row[1] <= least + AS_GOOD)
-    return {"weight": weight, "cycles": cycles, "least wrong, %": least}
+    return {"weight": weight, "cycles": cycles, "least % wrong": least}
 
 
 def expansion(folder: str, tuned: Figures) -> Figures:
@@ -51,7 +51,7 @@ def rows(bench: Bench) -> None:
         tuned = bench.run(tune, folder)
         peer = tuned if tuned.absent else bench.run(expansion, folder, tuned.figures)
         bench.record("PyMaxflow", given, peer)
-        errors = ours["wrong, %"], peer["wrong, %"]
+        errors = ours["% wrong"], peer["% wrong"]
         accurate = ", as accurate", errors[0] <= errors[1]
         if not peer.absent:
             given += "; {:.2f}% wrong against {:.2f}%".format(*errors)

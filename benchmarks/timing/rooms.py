@@ -46,7 +46,9 @@ def tsdf_whole(folder: str, classes: str, block: int) -> Figures:
 
     frames = inputs.frames(folder, classes)
     views = list(map(tsdf.view, frames[::2]))
-    mesh, cost = timed(lambda: tsdf.triangles(tsdf.fuse_views(views, VOXEL_SIZE, BAND, FARTHEST, block)))
+    mesh, cost = timed(
+        lambda: tsdf.triangles(tsdf.fuse_views(views, VOXEL_SIZE, BAND, FARTHEST, block))
+    )
     return cost | _depth_scores(*mesh, frames)
 
 

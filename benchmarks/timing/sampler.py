@@ -19,7 +19,7 @@ def compare(table: str | None) -> Figures:
 
 
 def rows(bench: Bench) -> None:
-    table = bench.shared and bench.shared / "data" / "statistics" / "COAL"
+    table = bench.shared and bench.shared / "data" / "statistics" / "coal.csv"
     given = "coal data" if table else "generated events"
     if (found := bench.run(compare, table)).absent:
         runs = [bench.record("Both engines", given, found)] * 2

@@ -26,7 +26,9 @@ def rows(bench: Bench) -> None:
     for name, *source in [inputs.drive(bench, 12, beams=64), *real]:
         given, points = f"{name}, {FINE} m", bench.made(write_points, *source)
         ours = bench.time("Adding a scan", given, add, *source, FINE)
-        peer = bench.time("VDBFusion", given, "timing.vdb.add", points, FINE, python=bench.peer_python)
+        peer = bench.time(
+            "VDBFusion", given, "timing.vdb.add", points, FINE, python=bench.peer_python
+        )
         bench.faster("Adding a scan", given, ours, "VDBFusion", peer, 10)
         given = f"{name}, {VOXEL_SIZE} m"
         ours = bench.time("Adding a scan", given, add, *source, VOXEL_SIZE)

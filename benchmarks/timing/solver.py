@@ -6,6 +6,8 @@ The plain baseline is our own solver with pruning and levels off, stopped at 1% 
 import runpy
 from pathlib import Path
 
+import numpy as np
+
 import streetform as sf
 from streetform import _core
 from streetform.volume.costs import cost_table
@@ -28,23 +30,29 @@ UNTUNED = (
 def solve(folder: str) -> Figures:
     unary, prior = grids.read(folder)
     labels, cost = timed(lambda: sf.solve(unary, prior).labels())
-    return cost | {"bytes a voxel": 1e9 * cost["added"] / labels.size} | grids.accuracy(folder, labels)
+    return (
+        cost | {"bytes a voxel": 1e9 * cost["added"] / labels.size} | grids.accuracy(folder, labels)
+    )
+
+
+def _floor(unary: np.ndarray) -> float:
+    """Energies count from the sum of each voxel's cheapest cost."""
+    return unary.min(axis=-1).sum(dtype=float)
 
 
 def certify(folder: str) -> Figures:
-    """Energies count from the sum of each voxel's cheapest cost."""
     unary, prior = grids.read(folder)
-    floor = unary.min(axis=-1).sum(dtype=float)
+    floor = _floor(unary)
     solution, cost = timed(lambda: sf.solve(unary, prior, gap=CERTIFIED))
     optimum, default = solution.energy - floor, sf.solve(unary, prior).energy - floor
-    return cost | {"optimum": optimum, "default above it, %": 100 * (default / optimum - 1)}
+    return cost | {"optimum": optimum, "% above it by default": 100 * (default / optimum - 1)}
 
 
 def plain(folder: str, optimum: float) -> Figures:
     unary, prior = grids.read(folder)
-    table = cost_table(prior)
-    (energy, steps), cost = timed(lambda: _core.solve_plain(unary, table, 1.01 * optimum))
-    return cost | {"steps": steps, "above the optimum, %": 100 * (energy / optimum - 1)}
+    table, floor = cost_table(prior), _floor(unary)
+    (energy, steps), cost = timed(lambda: _core.solve_plain(unary, table, floor + 1.01 * optimum))
+    return cost | {"steps": steps, "% above the optimum": 100 * ((energy - floor) / optimum - 1)}
 
 
 def judged(shared: str, name: str) -> Figures:
@@ -73,7 +81,7 @@ def baselines(bench: Bench) -> None:
     best = bench.time(f"`sf.solve(gap={CERTIFIED})`", given, certify, folder)
     if not best.absent:
         baseline = bench.time("Plain baseline", given, plain, folder, best["optimum"])
-        given += f"; ours ends {best['default above it, %']:.2f}% above"
+        given += f"; ours ends {best['% above it by default']:.2f}% above"
         bench.faster(work, given, ours, "plain baseline", baseline)
 
 

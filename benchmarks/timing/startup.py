@@ -6,7 +6,9 @@ from timing.job import command
 
 def rows(bench: Bench) -> None:
     runs = {
-        "`import streetform`": bench.time("`import streetform`", "", command, "-c", "import streetform"),
+        "`import streetform`": bench.time(
+            "`import streetform`", "", command, "-c", "import streetform"
+        ),
         "`streetform --help`": bench.command("--help", ""),
     }
     for work, run in runs.items():

@@ -57,7 +57,9 @@ def with_classes(folder: str, count: int) -> Figures:
             merged[name]["ids"] += solid.ids
         roles = classes.model_dump(include={"sky", "moving", "ignored"})
         classes = sf.ClassSet(classes=list(merged.values()), **roles)
-    return timed(lambda: sf.reconstruct(scans, classes=classes))[1] | {"classes": len(classes.classes)}
+    return timed(lambda: sf.reconstruct(scans, classes=classes))[1] | {
+        "classes": len(classes.classes)
+    }
 
 
 @cache

@@ -12,7 +12,7 @@ import psutil
 
 from harness import print_table
 from streetform import _core
-from timing.bench import Bench
+from timing.bench import Bench, Run
 
 PACKAGES = ("streetform", "numpy", "open3d", "PyMaxflow", "scikit-image", "bayesbay")
 
@@ -38,6 +38,18 @@ def _cell(value: object) -> str:
     return f"{value:,}" if isinstance(value, int) else str(value)
 
 
+def _measured(work: str, given: str, run: Run) -> dict[str, str]:
+    figures = "; ".join(f"{name} {_cell(value)}" for name, value in run.figures.items())
+    return {
+        "Work": work,
+        "Input": given,
+        "Seconds": _cell(run.seconds),
+        "CPU seconds": _cell(run.cpu),
+        "Peak GB": _cell(run.peak),
+        "Result": run.absent or figures,
+    }
+
+
 def print_results(bench: Bench) -> None:
     print(machine(), end="\n\n")
     if bench.comparisons:
@@ -45,16 +57,5 @@ def print_results(bench: Bench) -> None:
         heads = "Work", "Input", "Ours", "Beside", "Ratio", "Target", "Result"
         print_table(dict(zip(heads, vars(row).values(), strict=True)) for row in bench.comparisons)
     for heading, rows in bench.families.items():
-        print(f"### {heading}\n")
-        print_table(
-            {
-                "Work": work,
-                "Input": given,
-                "Seconds": _cell(run.seconds),
-                "CPU seconds": _cell(run.cpu),
-                "Peak GB": _cell(run.peak),
-                "Result": run.absent
-                or "; ".join(f"{name} {_cell(value)}" for name, value in run.figures.items()),
-            }
-            for work, given, run in rows
-        )
+        print(f"### {heading.strip()}\n")
+        print_table(row if isinstance(row, dict) else _measured(*row) for row in rows)
