@@ -9,6 +9,7 @@ import importlib
 import shutil
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from timing.bench import Bench
@@ -52,7 +53,9 @@ def main() -> int:
         for name in options.only or FAMILIES:
             family = importlib.import_module(f"timing.{name}")
             bench.begin(family.__doc__)
+            start = time.perf_counter()
             family.rows(bench)
+            print(f"== {name}: {time.perf_counter() - start:.0f} s", file=sys.stderr)
         print_results(bench)
     return int(bench.failed)
 

@@ -34,7 +34,7 @@ def _solids(scene: str, places: np.ndarray, rng: np.random.Generator) -> np.ndar
 
 
 def _scene(scene: str, seed: int, shape: list[int], count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Seen in a noisy band around the surface, with a tenth of it unseen and a fifth mislabelled."""
+    """Seen in a noisy band at the surface, of which a tenth is unseen and a fifth mislabelled."""
     from scipy.ndimage import binary_dilation
 
     rng = np.random.default_rng(seed)

@@ -10,7 +10,7 @@ import streetform as sf
 from timing.bench import Bench
 
 SEED = 31
-SHORT, LONG = 30, 300  # metres
+SHORT, LONG = 20, 200  # metres
 ROOM_FRAMES = 40
 
 

@@ -82,7 +82,7 @@ def rows(bench: Bench) -> None:
         flags = ("--observer", ",".join(map(str, observer))) if observer else ()
         bench.command("junction", f"{name}, one case", cases[0], *flags, "-o", OUT)
     name, folder, _ = sets[0]
-    bench.command("junction", f"{name}, {CASES} cases", folder, "-o", OUT)
+    bench.command("junction", f"{name}, ten cases", *sorted(folder.iterdir())[:10], "-o", OUT)
     bench.command(
         "learn junction-prior", f"{name}, {CASES} cases", folder, "-o", f"{OUT}/prior.json"
     )

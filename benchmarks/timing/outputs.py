@@ -97,8 +97,8 @@ def rows(bench: Bench) -> None:
         bench.command("project", name, model, folder, "-o", OUT)
         bench.time("`sf.find_junctions`", name, junctions, model, truth)
         bench.command("junction", name, model, "-o", OUT)
-        bench.time("`sf.learn_surface_prior`", name, surface_prior, model)
         if length == inputs.SHORT:
+            bench.time("`sf.learn_surface_prior`", name, surface_prior, model)
             bench.command("learn surface-prior", name, model, "-o", f"{OUT}/prior.toml")
     if bench.shared:
         cities = bench.shared / "data" / "cityjson"

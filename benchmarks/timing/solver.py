@@ -76,7 +76,7 @@ def baselines(bench: Bench) -> None:
         sound = ours["above optimum"] <= 0.01 and ours["bounds hold"] and ours["certifies"]
         bench.faster(work, name, ours, "dense baseline", dense, 150, ("", sound))
 
-    recipe = "street", 10, SMALL, 5
+    recipe = "street", 10, SMALL if bench.small else (96, 96, 32), 5
     (given, ours), folder = generated(bench, *recipe), bench.made(grids.write, *recipe)
     best = bench.time(f"`sf.solve(gap={CERTIFIED})`", given, certify, folder)
     if not best.absent:
