@@ -1,6 +1,7 @@
 """Sequences of frames in folders, generated or real."""
 
 import runpy
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -76,4 +77,5 @@ def rooms(bench: Bench) -> list[Sequence]:
 
 
 def frames(folder: str, classes: str) -> list:
-    return list(sf.read_frames(folder, classes=classes))
+    """Without colours, which the peers are not given either."""
+    return [replace(frame, colors=None) for frame in sf.read_frames(folder, classes=classes)]

@@ -1,7 +1,8 @@
 """Rooms at 2 cm
 
-Adding is timed for one 640x480 frame. TSDF has our band of 3 voxels, no colour, and the faster of
-two block sizes. Meshes are made from every other frame, and their depth is scored in the rest.
+Adding is timed for one 640x480 frame. TSDF has our band of 3 voxels and the faster of two block
+sizes. Meshes are made from every other frame, and their depth is scored in frames left out. Only
+the command reads files and keeps colours.
 """
 
 from importlib.util import find_spec
