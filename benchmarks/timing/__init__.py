@@ -7,4 +7,4 @@ functions are jobs, which `Bench` runs in new processes.
 import sys
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).resolve().parents[2] / "tests"))  # for the generated inputs
+sys.path.append(str(Path(__file__).resolve().parents[2] / "tests" / "support"))  # generated inputs

@@ -8,7 +8,7 @@ from PIL import Image
 import painted
 import streetform as sf
 from streetform.io.images import read_colors
-from streetform.io.labelled_images import pair_files, read_label_image
+from streetform.io.labels.images import pair_files, read_label_image
 from timing import inputs
 from timing.bench import Bench
 from timing.job import OUT, Figures, timed

@@ -37,7 +37,7 @@ def write_cases(folder: str) -> None:
 
 
 def infer(folder: str, observer: list[float] | None) -> Figures:
-    from streetform.io.cases import read_truth
+    from streetform.io.junctions.cases import read_truth
 
     cases = sorted(Path(folder).iterdir())
 
@@ -80,7 +80,7 @@ def rows(bench: Bench) -> None:
             runs=(run,),
         )
         flags = ("--observer", ",".join(map(str, observer))) if observer else ()
-        bench.command("junction", f"{name}, one case", cases[0], *flags, "-o", OUT)
+        bench.command("junction", f"{name}, one case", *cases[:1], *flags, "-o", OUT)
     name, folder, _ = sets[0]
     bench.command("junction", f"{name}, ten cases", *sorted(folder.iterdir())[:10], "-o", OUT)
     bench.command(

@@ -21,9 +21,9 @@ from pydantic import (
 
 from streetform.default_prior import DEFAULT_SHAPES, Kind, shapes_by_kind
 from streetform.errors import InputError
+from streetform.io.prior_file import Frozen, PriorFile, Surface
+from streetform.io.toml_file import read_toml
 from streetform.prior import MAX_LABELS, Shape, SurfacePrior
-from streetform.prior_file import Frozen, PriorFile, Surface
-from streetform.toml_file import read_toml
 from streetform.validation import as_path
 
 FREE = "free"
@@ -145,7 +145,7 @@ class ClassSet(Frozen):
 
 
 def load_classes(name_or_path: str | Path | ClassSet) -> ClassSet:
-    """A built-in class set ("urban", "semantickitti", "free-solid"), or one from a TOML file."""
+    """A built-in class set, such as "urban" or "free-solid", or one from a TOML file."""
     if isinstance(name_or_path, ClassSet):
         return name_or_path
     built_in = {path.stem: path for path in sorted(_BUILT_IN.glob("*.toml"))}

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from streetform.classes import ClassSet, load_classes
 from streetform.errors import InputError
-from streetform.frames import DepthFrame, nearest_pixels, same_aspect
-from streetform.io.conventions import Convention
+from streetform.frames import DepthFrame
 from streetform.io.depth.camera import (
     OUTSIDE,
     Camera,
@@ -23,9 +22,11 @@ from streetform.io.depth.pairing import labels_for
 from streetform.io.depth.pixels import read_depth, read_evidence, read_mask
 from streetform.io.images import read_colors
 from streetform.io.options import ReadOptions
-from streetform.io.scans.pose_files import read_extrinsics
+from streetform.io.poses.conventions import Convention
+from streetform.io.poses.files import read_extrinsics
 from streetform.io.source import FrameSource
 from streetform.io.tables import read_matrix
+from streetform.pixels import nearest_pixels, same_aspect
 from streetform.rays import NO_LABEL
 from streetform.validation import as_pose
 
