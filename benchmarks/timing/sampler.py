@@ -9,13 +9,13 @@ from pathlib import Path
 from timing.bench import Bench, Run, fastest
 from timing.job import Figures
 
-SAMPLES = 1000
+SAMPLES, DRAWS = 1000, 3000
 
 
 def compare(table: str | None) -> Figures:
     import bayesbay_coal
 
-    return {"rows": bayesbay_coal.compare(table and Path(table))}
+    return {"rows": bayesbay_coal.compare(table and Path(table), DRAWS)}
 
 
 def rows(bench: Bench) -> None:
