@@ -5,11 +5,15 @@ namespace {
 
 // A label is demanded once it saves the cost of this many faces.
 constexpr float kFacesToPay = 3.0f;
+// At full resolution each voxel first pays this much of that. Noise adds up to small gains
+// everywhere, and small gains that belong together were seen by the coarser levels.
+constexpr float kFacesPerVoxel = 0.75f;
 
 }  // namespace
 
 // Greedy, so that of many labels that gain in the same voxels only the best is taken.
-Needs demanded(const BrickCosts& costs, Labels present, const Prior& prior) {
+Needs demanded(const BrickCosts& costs, Labels present, const Prior& prior, bool finest) {
+  const float toll = finest ? kFacesPerVoxel : 0;
   Needs needs;
   Row least = costs.cheapest(present);
   if ((least - costs.cheapest(prior.all())).maxCoeff() <= 0) return needs;
@@ -18,11 +22,11 @@ Needs demanded(const BrickCosts& costs, Labels present, const Prior& prior) {
     int best = -1;
     float best_profit = 0;
     for_bits(candidates, [&](int label) {
-      const bool listed = has(costs.listed, label) || needs.own;
-      const float gain = listed ? (least - costs[label]).max(0).sum() : unlisted_gain;
       float face = INFINITY;
       for_bits(present, [&](int other) { face = std::min(face, prior.typical(label, other)); });
-      const float profit = gain - kFacesToPay * face;
+      const bool hopeless = !has(costs.listed, label) && unlisted_gain <= kFacesToPay * face;
+      const float gain = hopeless ? 0 : (least - costs[label] - toll * face).max(0).sum();
+      const float profit = gain - (kFacesToPay - toll) * face;
       if (profit <= 0) candidates &= ~bit(label);
       if (profit > best_profit) best = label, best_profit = profit;
     });

@@ -40,7 +40,7 @@ struct Needs {
 
 // The labels beyond `present` whose data could pay for a surface in this brick. This is what
 // brings back a pole that the coarse levels have lost.
-Needs demanded(const BrickCosts& costs, Labels present, const Prior& prior);
+Needs demanded(const BrickCosts& costs, Labels present, const Prior& prior, bool finest);
 
 // The `candidates` that the data hardly speaks against, beside the labels that are `present`.
 Labels tolerated(const BrickCosts& costs, Labels present, Labels candidates, const Prior& prior);

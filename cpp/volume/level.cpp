@@ -62,7 +62,7 @@ Needs needs_of(Labels labels, Voxels inside, Shares shares) {
 }  // namespace
 
 Level::Level(const Grid& grid, const Unary& unary, const Prior& prior, const Level* coarse,
-             bool roomy)
+             bool roomy, bool finest)
     : grid_(grid),
       unary_(unary),
       prior_(prior),
@@ -86,7 +86,7 @@ Level::Level(const Grid& grid, const Unary& unary, const Prior& prior, const Lev
                              [&](int label) { return upsample(source->x(label), octant); });
     BrickCosts costs;
     unary.read(brick, costs);
-    lingering_[brick] = demanded(costs, needs_[brick].own, prior);
+    lingering_[brick] = demanded(costs, needs_[brick].own, prior, finest);
     lingering_[brick] |= needs_[brick];
     if (roomy) standing_[brick] = tolerated(costs, needs_[brick].own, nearby[parent], prior);
   });

@@ -17,7 +17,8 @@ class Level {
   //
   // An unobserved region may be cheaper under another label as a whole, though no erosion from its
   // rim pays. If `roomy`, such bricks keep the labels from far around, so that it can fade over.
-  Level(const Grid& grid, const Unary& unary, const Prior& prior, const Level* coarse, bool roomy);
+  Level(const Grid& grid, const Unary& unary, const Prior& prior, const Level* coarse = nullptr,
+        bool roomy = false, bool finest = false);
 
   // `balance` > 1 shortens the primal steps and lengthens the dual ones. A brick rests while it
   // and its neighbours move less than `calm`.

@@ -86,7 +86,7 @@ std::unique_ptr<Level> descend(const Grid& grid, const Unary& unary, const Prior
                                const Effort& effort, int depth, Solution& solution) {
   std::unique_ptr<Level> level;
   if (grid.size() == 1 || bytes_to_certify(grid, prior) <= kSmallBytes) {
-    level = std::make_unique<Level>(grid, unary, prior, nullptr, false);
+    level = std::make_unique<Level>(grid, unary, prior);
     const bool close =
         close_gap(*level, solution, effort.tolerance / 2,
                   depth > 0 ? effort.most_small_steps : kMostSmallSteps) == Stop::kCertified;
@@ -100,7 +100,7 @@ std::unique_ptr<Level> descend(const Grid& grid, const Unary& unary, const Prior
     const auto coarse = descend(coarse_grid, coarse_unary, prior, effort, depth + 1, solution);
     // Room gains a per cent or two, and costs the more the finer the level.
     const bool roomy = depth > (effort.tolerance < 0.01 ? 0 : 1);
-    level = std::make_unique<Level>(grid, unary, prior, coarse.get(), roomy);
+    level = std::make_unique<Level>(grid, unary, prior, coarse.get(), roomy, depth == 0);
   }
   settle(*level, solution, effort, depth);
   return level;
@@ -111,7 +111,7 @@ std::unique_ptr<Level> descend(const Grid& grid, const Unary& unary, const Prior
 std::pair<double, int> solve_plain(const Grid& grid, const Unary& unary, const Prior& prior,
                                    double target, int most_steps) {
   constexpr int kRound = 20;
-  Level level(grid, unary, prior, nullptr, false);
+  Level level(grid, unary, prior);
   for (int steps = kRound;; steps += kRound) {
     level.iterate(kRound, 1, 0);
     if (steps < most_steps && target == -INFINITY) continue;

@@ -42,6 +42,8 @@ app.add_typer(learn, name="learn")
 def main() -> None:
     # The matrices here are small, and idle BLAS threads would spin on the cores that do the work.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A thread that waits spins for a millisecond by default, which is dear on a busy machine.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     try:
         app(prog_name="streetform")
     except (InputError, OSError) as error:
