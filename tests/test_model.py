@@ -64,8 +64,9 @@ def test_a_saved_model_comes_back_whole(model, other, tmp_path):
     assert np.array_equal(labels, arrays_of(model)[0].labels)
 
 
-def test_a_model_of_format_version_1_opens():
-    model = sf.load(Path(__file__).parent / "data" / "version-1.zarr")
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_model_of_each_released_format_opens(version):
+    model = sf.load(Path(__file__).parent / "data" / f"version-{version}.zarr")
     assert model.query([[4.3, 0, 1.5], [2, 0, -0.3], [2, 0, 1]]).labels.tolist() == [2, 1, sf.FREE]
     mesh = model.mesh()
     floor = np.linalg.norm(mesh.vertices - (2.5, 0, 0), axis=1) < 0.6
