@@ -1,5 +1,6 @@
 """Junctions with exact traffic, and the core's moves as the public sampler's."""
 
+import functools
 import json
 import math
 
@@ -84,9 +85,16 @@ def wrap(move, *, jacobian=True, log_bias=lambda state: 0):
     )
 
 
+@functools.cache
+def atlas_samples():
+    """Draws of the prior, for the leaps' atlas to be fitted to."""
+    rng = np.random.default_rng(1)
+    return np.array([to_row(draw_prior(rng)) for _ in range(400)])
+
+
 def moves(*, jacobian=True, selection=True):
     """By name. Without `selection`, the densities cancel the chance of choosing each move."""
-    table = core.moves()
+    table = core.moves(atlas_samples())
 
     def cancel(move):
         def log_bias(state):

@@ -107,29 +107,42 @@ py::dict tallies_of(const Samples& self) {
   return tallies;
 }
 
-// (from, to, group) for flow and for tracks, and the curves (from, to, point, 2).
-py::tuple lanes(const Posterior& self, const LayoutRow& row, float length, int points) {
+// (from, to, group), by the lane parameters of one kind of traffic.
+template <LogLaneParameters Member::* Kind>
+Array<float> lane_odds(const Weights& weights, const LayoutRow& row, const Array<float>& points,
+                       const Eigen::ArrayXf& counts) {
   const Layout layout = to_layout(row);
-  const int k = layout.count, sizes[2] = {self.scene.flow.size(), self.scene.tracks.size()};
-  const TrafficLikelihood* kinds[2] = {&self.flow, &self.tracks};
-  Array<float> odds[2] = {Array<float>({k, k, sizes[0]}), Array<float>({k, k, sizes[1]})},
-               curves({k, k, points, 2});
+  const Traffic traffic = to_traffic(points, counts);
+  const TrafficLikelihood likelihood(traffic, mean_of(weights, Kind));
+  const int k = layout.count, size = traffic.size();
+  Array<float> odds({k, k, size});
   for (int lane = 0; lane < k * k; ++lane) {
     const int from = lane / k, to = lane % k;
-    for (int kind = 0; kind < 2; ++kind) {
-      auto out = Eigen::ArrayXf::Map(odds[kind].mutable_data() + lane * sizes[kind], sizes[kind]);
-      out.setZero();
-      if (from != to && sizes[kind] > 0)
-        out =
-            kinds[kind]->odds(Lane(layout, from, to, kinds[kind]->parameters())).head(sizes[kind]);
-    }
-    Eigen::Matrix2Xf::Map(curves.mutable_data(from, to), 2, points) =
-        Lane(layout, from, to, self.tracks.parameters()).curve(length, points).transpose();
+    Eigen::ArrayXf product = Eigen::ArrayXf::Constant(traffic.x.rows(), from != to);
+    if (from != to)
+      likelihood.multiply_by_odds(
+          Lane(layout, directions_of(layout), from, to, likelihood.parameters()), product.data());
+    std::copy_n(product.data(), size, odds.mutable_data() + lane * size);
   }
-  return py::make_tuple(odds[0], odds[1], curves);
+  return odds;
 }
 
-// For the checks that run on the moves from Python.
+// (from, to, point, 2)
+Array<float> lane_curves(const Weights& weights, const LayoutRow& row, float length, int points) {
+  const Layout layout = to_layout(row);
+  const LaneParameters parameters = from_logs(mean_of(weights, &Member::tracks));
+  const int k = layout.count;
+  Array<float> curves({k, k, points, 2});
+  for (int from = 0; from < k; ++from)
+    for (int to = 0; to < k; ++to)
+      Eigen::Matrix2Xf::Map(curves.mutable_data(from, to), 2, points) =
+          Lane(layout, directions_of(layout), from, to, parameters)
+              .curve(length, points)
+              .transpose();
+  return curves;
+}
+
+// For the checks that run on the moves from Python. Leaps use an atlas of the `samples`.
 void bind_moves(py::module_& module) {
   using Values = decltype(Draw::values);
   py::class_<Moves::Step>(module, "Move")
@@ -154,8 +167,10 @@ void bind_moves(py::module_& module) {
         const double log_jacobian = self.apply(state, draw);
         return std::tuple(to_row(state), draw.choice, Eigen::VectorXd(draw.values), log_jacobian);
       });
-  module.def("moves", [] {
-    const Moves moves = all_moves();
+  module.def("moves", [](const LayoutRows& samples) {
+    std::vector<Layout> layouts;
+    for (const auto& row : samples.rowwise()) layouts.push_back(to_layout(row));
+    const Moves moves = all_moves(std::make_shared<Atlas>(layouts, false));
     std::vector<std::pair<Moves::Step, int>> with_reverses;
     for (const Moves::Step& move : moves.moves())
       with_reverses.emplace_back(move, moves.reverse_of(int(with_reverses.size())));
@@ -171,7 +186,11 @@ void bind_junction(py::module_ module) {
   module.attr("MEMBERS") = kMostMembers;
   module.def("zero_weights", [](size_t members) { return to_blocks(zero_weights(members)); });
   py::class_<Scene>(module, "Scene").def(py::init(&make_scene));
-  py::class_<Weights>(module, "Weights").def(py::init(&to_weights));
+  py::class_<Weights>(module, "Weights")
+      .def(py::init(&to_weights))
+      .def("flow_odds", lane_odds<&Member::flow>)
+      .def("track_odds", lane_odds<&Member::tracks>)
+      .def("lane_curves", lane_curves);
   py::class_<junction::Prior>(module, "Prior")
       .def(py::init([](std::vector<double> counts, std::vector<sampling::Mixture> angles,
                        double log_width, double shared, double own) {
@@ -200,13 +219,10 @@ void bind_junction(py::module_ module) {
              const auto layout = start ? std::optional(to_layout(*start)) : std::nullopt;
              return released(py::none(), [&] { return sample(self, schedule, layout); });
            })
-      .def(
-          "contrast",
-          [](const Posterior& self, const LayoutRow& truth, const Samples& samples) {
-            const Layout layout = to_layout(truth);
-            return to_blocks(released(py::none(), [&] { return contrast(self, layout, samples); }));
-          })
-      .def("lanes", lanes);
+      .def("contrast", [](const Posterior& self, const LayoutRow& truth, const Samples& samples) {
+        const Layout layout = to_layout(truth);
+        return to_blocks(released(py::none(), [&] { return contrast(self, layout, samples); }));
+      });
   bind_moves(module);
 }
 

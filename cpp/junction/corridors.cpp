@@ -4,6 +4,7 @@
 #include <Eigen/LU>
 #include <algorithm>
 
+#include "common/parallel.h"
 #include "junction/loops.h"
 
 namespace streetform::junction {
@@ -17,6 +18,7 @@ enum Channel { kOccupied, kFree, kWall, kFlow };
 constexpr int kDirections = 30;  // over half a turn
 constexpr float kRowMetres = 2;  // a column is a metre
 constexpr int kRows = int(2 * kWindow / kRowMetres) + 2, kColumns = int(2 * kWindow) + 2;
+constexpr int kPadding = 3;  // rows are read four columns at a time
 
 // The boxes' edges: from the centre, and from the road's edge outwards. Two more lie on the road.
 constexpr float kAlongEdges[Corridors::kAlong + 1] = {-2, 4, 9, 15, 23, 33, 48};
@@ -52,7 +54,8 @@ struct Between {
   float share;
 
   Between(float position, int size) {
-    position = std::clamp(position, 0.f, size - 1.001f);
+    position = position > 0 ? position : 0;
+    position = position < size - 1.001f ? position : size - 1.001f;
     index = int(position), share = position - index;
   }
 };
@@ -60,7 +63,7 @@ struct Between {
 }  // namespace
 
 Corridors::Corridors(const OccupancyGrid& grid, std::span<const FlowBin> flow)
-    : tables_(kDirections * kRows * kColumns, Array4f::Zero()) {
+    : tables_(kDirections * kRows * kColumns + kPadding) {
   std::vector<Vector2f> free;
   std::vector<Obstacle> obstacles;
   for (int row = 0; row < grid.cells.rows(); ++row)
@@ -75,8 +78,10 @@ Corridors::Corridors(const OccupancyGrid& grid, std::span<const FlowBin> flow)
     }
   const float area = std::abs(grid.position.leftCols<2>().determinant());
 
-  for (int direction = 0; direction < kDirections; ++direction) {
+  std::fill_n(tables_.rbegin(), kPadding, Array4f::Zero());
+  parallel_for(kDirections, 1, [&](int direction) {
     Array4f* table = &tables_[direction * kRows * kColumns];
+    std::fill_n(table, kRows * kColumns, Array4f::Zero());
     const Vector2f u = table_direction(direction), twice = table_direction(2 * direction);
     const auto cell = [&](const Vector2f& p) -> Array4f& {
       return table[(int((u.dot(p) + kWindow) / kRowMetres) + 1) * kColumns +
@@ -96,12 +101,12 @@ Corridors::Corridors(const OccupancyGrid& grid, std::span<const FlowBin> flow)
       for (Array4f *at = table + row * kColumns, *end = at + kColumns; at < end; ++at)
         sum += *at, *at = sum + at[-kColumns];
     }
-  }
+  });
 }
 
 // Each stretch of the arm is read from the table of the nearest direction, about its own middle.
 std::array<Corridors::Side, 2> Corridors::sides(const Vector2f& center, const Arm& arm) const {
-  const int nearest = int(std::round(wrapped(arm.heading) / kPi * kDirections)) + 2 * kDirections;
+  const int nearest = int(std::rint(wrapped(arm.heading) / kPi * kDirections)) + 2 * kDirections;
   const int direction = nearest % kDirections;
   const float forward = nearest / kDirections % 2 ? -1 : 1;
   const Array4f* table = &tables_[direction * kRows * kColumns];
@@ -110,35 +115,53 @@ std::array<Corridors::Side, 2> Corridors::sides(const Vector2f& center, const Ar
   float across[kAcross + 1] = {0, float(arm.width) / 4, float(arm.width) / 2};
   for (int i = 3; i <= kAcross; ++i) across[i] = across[2] + kBesideEdges[i - 3];
 
+  float per_metre[kAcross];
+  for (int i = 0; i < kAcross; ++i) per_metre[i] = 1 / (across[i + 1] - across[i] + 1e-3f);
+
   // Per metre of the arm: four amounts for each box, then for each its free space, per metre
   // across.
   constexpr int kBoxes = kAlong * kAcross;
   std::array<Side, 2> sides;
-  std::array<Array4f, kColumns> strip;
+  // All the strips are fetched before any is read, so that the waits for memory overlap.
+  alignas(64) Array4f strips[kAlong][kColumns + kPadding];
+  float axes[kAlong];
   for (int stretch = 0; stretch < kAlong; ++stretch) {
     const float length = kAlongEdges[stretch + 1] - kAlongEdges[stretch];
     const Vector2f middle = center + (kAlongEdges[stretch] + length / 2) * heading;
     const Between near((u.dot(middle) - length / 2 + kWindow) / kRowMetres, kRows);
     const Between far((u.dot(middle) + length / 2 + kWindow) / kRowMetres, kRows);
-    const float axis = cross(u, middle) + kWindow;
+    const float axis = axes[stretch] = cross(u, middle) + kWindow;
     const int first = Between(axis - across[kAcross], kColumns).index;
     const int last = Between(axis + across[kAcross], kColumns).index + 1;
     rows_between(table[near.index * kColumns + first].data(), near.share,
                  table[far.index * kColumns + first].data(), far.share, 4 * kColumns,
-                 4 * (last - first + 1), strip[first].data());
-    const auto up_to = [&](float offset) -> Array4f {
-      const Between column(axis + offset, kColumns);
-      return strip[column.index] + column.share * (strip[column.index + 1] - strip[column.index]);
+                 (last - first + 4) / 4 * kLayerBlock, strips[stretch][first].data());
+  }
+  for (int stretch = 0; stretch < kAlong; ++stretch) {
+    const float length = kAlongEdges[stretch + 1] - kAlongEdges[stretch], axis = axes[stretch];
+    const Array4f* strip = strips[stretch];
+    const auto up_to = [&](int column, float share) -> Array4f {
+      return strip[column] + share * (strip[column + 1] - strip[column]);
     };
+    const Between on_axis(axis, kColumns);
     for (int side = 0; side < 2; ++side) {
       const float outward = side == 0 ? forward : -forward;
-      Array4f inner = up_to(0);
-      for (int step = 0, box = stretch * kAcross; step < kAcross; ++step, ++box) {
-        const Array4f outer = up_to(outward * across[step + 1]);
-        const Array4f amount = (outer - inner) * (outward / length);
-        sides[side].segment<4>(4 * box) = Array4f(
-            amount[kOccupied], amount[kWall], -outward * amount[kFlow], outward * amount[kFlow]);
-        sides[side][4 * kBoxes + box] = amount[kFree] / (across[step + 1] - across[step] + 1e-3f);
+      int columns[kAcross];
+      float shares[kAcross];
+#pragma omp simd
+      for (int step = 0; step < kAcross; ++step) {
+        const Between edge(axis + outward * across[step + 1], kColumns);
+        columns[step] = edge.index, shares[step] = edge.share;
+      }
+      const Array4f scale = Array4f(outward, outward, -1, 1) / length;
+      Array4f inner = up_to(on_axis.index, on_axis.share);
+#pragma GCC unroll 8
+      for (int step = 0; step < kAcross; ++step) {
+        const int box = stretch * kAcross + step;
+        const Array4f outer = up_to(columns[step], shares[step]), amount = outer - inner;
+        sides[side].segment<4>(4 * box) =
+            scale * Array4f(amount[kOccupied], amount[kWall], amount[kFlow], amount[kFlow]);
+        sides[side][4 * kBoxes + box] = amount[kFree] * (scale[0] * per_metre[step]);
         inner = outer;
       }
     }

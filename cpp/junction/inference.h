@@ -15,6 +15,7 @@ struct Samples {
 };
 
 // Without a `start`, each chain begins at the best of many guesses, with 2, 3 or 4 arms in turn.
+// A long warm-up also fits an atlas to leap by. The moves stay fixed from the first draw on.
 Samples sample(const Posterior& posterior, const sampling::Schedule& schedule,
                const std::optional<Layout>& start);
 

@@ -12,21 +12,25 @@ using Eigen::Vector2f;
 
 constexpr float kLongestTangent = 30;
 constexpr float kBlend = 10;  // metres over which the width changes, beyond the arc
-constexpr float kOnArm = 6;   // from the centre, for traffic to count on an arm
+constexpr float kMostOdds = 1e30f;
+constexpr float kOnArm = 6;  // from the centre, for traffic to count on an arm
 
 // Eigen's types stay outside the cloned loop.
 struct PlainLane {
   float cx, cy, ax, ay, bx, by, px, py, left, radius, tangent, offset, width, widening, weight;
 };
 
-// Multiplies `product` by the density of each point on the lane: flat-topped across it, and
-// peaked in direction, both with heavy tails.
-SF_CLONED void multiply_densities(const PlainLane lane, const LaneParameters p, int count,
-                                  const float* xs, const float* ys, const float* dxs,
-                                  const float* dys, float* product) {
+// Multiplies `product` by the density of each point on the lane over that of an outlier. It is
+// flat-topped across the lane and peaked in direction, both with heavy tails.
+SF_CLONED void multiply_odds(const PlainLane& given, const LaneParameters& parameters, int count,
+                             const float* xs, const float* ys, const float* dxs, const float* dys,
+                             const float* inverse_outlier, float* product) {
+  const PlainLane lane = given;
+  const LaneParameters p = parameters;
   const float blend = 0.5f / (2 * lane.tangent + kBlend);
-#pragma omp simd
-  for (int i = 0; i < count; ++i) {
+  const float variance_in_turn = 1 / p.sharpness_in_turn, variance_on_arm = 1 / p.sharpness;
+#pragma omp simd simdlen(Traffic::kPadding)
+  for (int i = 0; i < count / Traffic::kPadding * Traffic::kPadding; ++i) {
     const float x = xs[i] - lane.cx, y = ys[i] - lane.cy;
     const float before = x * lane.ax + y * lane.ay, after = x * lane.bx + y * lane.by;
     const bool entering = before > after;
@@ -50,25 +54,58 @@ SF_CLONED void multiply_densities(const PlainLane lane, const LaneParameters p, 
                          p.one_way * flat_top(right, slack + 0.35f * width);
 
     const float blur = p.blur_per_metre * distance;
-    const float variance = (turning ? 1 / p.sharpness_in_turn : 1 / p.sharpness) + blur * blur;
+    const float variance = (turning ? variance_in_turn : variance_on_arm) + blur * blur;
     const float wide = variance + __builtin_fabsf(1 - dxs[i] * tx - dys[i] * ty);
     const float along = variance * __builtin_sqrtf(variance) / (wide * wide);
-    product[i] *= lane.weight * across * along + p.stray_point;
+    const float odds =
+        product[i] * (lane.weight * across * along + p.stray_point) * inverse_outlier[i];
+    product[i] = odds < kMostOdds ? odds : kMostOdds;
+  }
+}
+
+// Positive floats sort as their bits do, so a lane's number rides along in the lowest six.
+// It resets `odds` to ones, for the next lane.
+SF_CLONED void keep_best(float* odds, int lane, int count, int* best) {
+#pragma omp simd simdlen(Traffic::kPadding)
+  for (int i = 0; i < count / Traffic::kPadding * Traffic::kPadding; ++i) {
+    const int key = (__builtin_bit_cast(int, odds[i]) & ~63) | lane;
+    best[i] = key > best[i] ? key : best[i], odds[i] = 1;
+  }
+}
+
+// Adds up, for each arm, the groups whose best lane has that arm's number `shift` bits up, and
+// whose point is out on it. The sums lie two apart, as do the directions.
+SF_CLONED void add_by_arm(int count, const float* xs, const float* ys, float cx, float cy,
+                          const float* counts, const float* odds, const int* best, int shift,
+                          int arms, const float* directions, float* sums) {
+  for (int arm = 0; arm < arms; ++arm) {
+    const float ux = directions[2 * arm], uy = directions[2 * arm + 1];
+    float sum = 0;
+#pragma omp simd reduction(+ : sum) simdlen(Traffic::kPadding)
+    for (int i = 0; i < count / Traffic::kPadding * Traffic::kPadding; ++i) {
+      const bool on =
+          ((best[i] >> shift & 7) == arm) & ((xs[i] - cx) * ux + (ys[i] - cy) * uy > kOnArm);
+      const float amount = counts[i] * odds[i] / (odds[i] + 1);
+      sum += on ? amount : 0;
+    }
+    sums[2 * arm] += sum;
   }
 }
 
 }  // namespace
 
-Lane::Lane(const Layout& layout, int from_arm, int to_arm, const LaneParameters& p)
+Lane::Lane(const Layout& layout, const Directions& directions, int from_arm, int to_arm,
+           const LaneParameters& p)
     : center(layout.center.cast<float>()),
-      from(layout.arms[from_arm].direction()),
-      to(layout.arms[to_arm].direction()),
+      from(directions[from_arm]),
+      to(directions[to_arm]),
       from_width(float(layout.arms[from_arm].width)),
       to_width(float(layout.arms[to_arm].width)) {
   const float sine = cross(to, from), cosine = -from.dot(to);  // of the angle turned
   const float sharp = std::min(1 - cosine, 1.f), width = (from_width + to_width) / 2;
   left = sine > 0 ? 1 : -1;
-  offset = std::lerp(p.straight_offset, left > 0 ? p.far_offset : p.near_offset, sharp);
+  offset =
+      p.straight_offset + sharp * ((left > 0 ? p.far_offset : p.near_offset) - p.straight_offset);
   radius = left > 0 ? p.far_radius + p.far_radius_per_width * width
                     : p.near_radius + p.near_radius_per_width * width;
   const float half_tangent = std::abs(sine) / std::max(1 + cosine, 1e-6f);
@@ -99,17 +136,19 @@ Eigen::MatrixX2f Lane::curve(float length, int points) const {
 // One vehicle gives many flow vectors, and one lane many tracks, so a group counts for less than
 // its members would. A short track says less than a long one.
 TrafficLikelihood::TrafficLikelihood(const Traffic& traffic, const LogLaneParameters& logs)
-    : traffic_(traffic) {
-  LogLaneParameters::Map(&parameters_.straight_offset) = logs.exp();
+    : traffic_(traffic), parameters_(from_logs(logs)) {
   const LaneParameters& p = parameters_;
   const Eigen::ArrayXf log_counts = traffic.counts.log();
   const float points = float(traffic.x.cols());
   weights_ = p.weight * (p.weight_by_count * log_counts).exp() / points;
   if (points > 1) weights_ *= traffic.lengths / (traffic.lengths + p.half_length);
-  inverse_outlier_ = (p.outlier_by_count * log_counts - std::log(p.outlier)).exp();
+  amounts_.setZero(traffic.x.rows()), inverse_outlier_.setZero(traffic.x.rows());
+  amounts_.head(traffic.size()) = traffic.counts.min(4.f);
+  inverse_outlier_.head(traffic.size()) =
+      (p.outlier_by_count * log_counts - std::log(p.outlier)).exp();
 }
 
-Eigen::ArrayXf TrafficLikelihood::odds(const Lane& lane) const {
+void TrafficLikelihood::multiply_by_odds(const Lane& lane, float* product) const {
   const PlainLane plain{lane.center.x(),
                         lane.center.y(),
                         lane.from.x(),
@@ -126,41 +165,33 @@ Eigen::ArrayXf TrafficLikelihood::odds(const Lane& lane) const {
                         lane.to_width - lane.from_width,
                         lane.weight};
   const Traffic& t = traffic_;
-  Eigen::ArrayXf product = Eigen::ArrayXf::Ones(t.x.rows());
-  for (int point = 0; point < t.x.cols(); ++point) {
-    multiply_densities(plain, parameters_, int(product.size()), &t.x(0, point), &t.y(0, point),
-                       &t.dx(0, point), &t.dy(0, point), product.data());
-    product.head(t.size()) = (product.head(t.size()) * inverse_outlier_).min(1e30f);
-  }
-  return product;
+  for (int point = 0; point < t.x.cols() && t.size() > 0; ++point)
+    multiply_odds(plain, parameters_, int(t.x.rows()), &t.x(0, point), &t.y(0, point),
+                  &t.dx(0, point), &t.dy(0, point), inverse_outlier_.data(), product);
 }
 
 float TrafficLikelihood::log_likelihood(const Layout& layout, ArmTraffic* by_arm) const {
   const Traffic& t = traffic_;
   if (t.size() == 0) return 0;
-  // Positive floats sort as their bits do, so the lane's number rides along in the lowest six.
+  const Directions directions = directions_of(layout);
   Eigen::ArrayXi best = Eigen::ArrayXi::Zero(t.x.rows());
+  Eigen::ArrayXf odds = Eigen::ArrayXf::Ones(t.x.rows());
   for (int from = 0; from < layout.count; ++from)
     for (int to = 0; to < layout.count; ++to) {
       if (from == to) continue;
-      const Eigen::ArrayXf lane_odds = odds(Lane(layout, from, to, parameters_));
-      for (int i = 0; i < best.size(); ++i)
-        best[i] = std::max(best[i], (std::bit_cast<int>(lane_odds[i]) & ~63) | from << 3 | to);
+      multiply_by_odds(Lane(layout, directions, from, to, parameters_), odds.data());
+      keep_best(odds.data(), from << 3 | to, int(best.size()), best.data());
     }
-  const Eigen::ArrayXf best_odds =
+  auto best_odds = odds.head(t.size());
+  best_odds =
       best.head(t.size()).unaryExpr([](int key) { return std::bit_cast<float>(key & ~63); });
 
-  if (by_arm) {
-    std::array<Vector2f, kMostArms> directions;
-    for (int arm = 0; arm < layout.count; ++arm) directions[arm] = layout.arms[arm].direction();
-    for (int i = 0; i < t.size(); ++i)
-      for (int end = 0; end < 2; ++end) {
-        const int arm = best[i] >> (end ? 0 : 3) & 7, point = end * int(t.x.cols() - 1);
-        const Vector2f position =
-            Vector2f(t.x(i, point), t.y(i, point)) - layout.center.cast<float>();
-        if (position.dot(directions[arm]) > kOnArm)
-          (*by_arm)(end, arm) += std::min(t.counts[i], 4.f) * best_odds[i] / (best_odds[i] + 1);
-      }
+  for (int end = 0; by_arm && end < 2; ++end) {
+    const int point = end * int(t.x.cols() - 1);
+    const Vector2f center = layout.center.cast<float>();
+    add_by_arm(int(best.size()), &t.x(0, point), &t.y(0, point), center.x(), center.y(),
+               amounts_.data(), odds.data(), best.data(), end ? 0 : 3, layout.count,
+               directions[0].data(), &(*by_arm)(end, 0));
   }
   return (weights_ * (1 + best_odds).log()).sum();
 }

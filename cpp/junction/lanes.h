@@ -23,10 +23,25 @@ struct LaneParameters {
 constexpr int kLaneParameters = sizeof(LaneParameters) / sizeof(float);
 using LogLaneParameters = Eigen::Array<float, kLaneParameters, 1>;
 
+inline LaneParameters from_logs(const LogLaneParameters& logs) {
+  LaneParameters parameters;
+  LogLaneParameters::Map(&parameters.straight_offset) = logs.exp();
+  return parameters;
+}
+
+using Directions = std::array<Eigen::Vector2f, kMostArms>;
+
+inline Directions directions_of(const Layout& layout) {
+  Directions directions;
+  for (int i = 0; i < layout.count; ++i) directions[i] = layout.arms[i].direction();
+  return directions;
+}
+
 // In along one arm and out along another. It runs beside a reference line: the two arms' middles,
 // joined by a circular arc.
 struct Lane {
-  Lane(const Layout& layout, int from, int to, const LaneParameters& parameters);
+  Lane(const Layout& layout, const Directions& directions, int from, int to,
+       const LaneParameters& parameters);
 
   // Points from `length` before the centre to as far after it.
   Eigen::MatrixX2f curve(float length, int points) const;
@@ -60,14 +75,14 @@ class TrafficLikelihood {
   // that an arm neither gains nor loses by how many lanes it has.
   float log_likelihood(const Layout& layout, ArmTraffic* by_arm) const;
 
-  // Each group's density on a lane, over that as an outlier.
-  Eigen::ArrayXf odds(const Lane& lane) const;
+  // By each group's density on a lane, over that as an outlier. `product` has the padded length.
+  void multiply_by_odds(const Lane& lane, float* product) const;
   const LaneParameters& parameters() const { return parameters_; }
 
  private:
   const Traffic& traffic_;
   LaneParameters parameters_;
-  Eigen::ArrayXf weights_, inverse_outlier_;
+  Eigen::ArrayXf weights_, inverse_outlier_, amounts_;  // the last two are padded
 };
 
 }  // namespace streetform::junction

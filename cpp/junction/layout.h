@@ -12,7 +12,10 @@ constexpr int kFewestArms = 2, kMostArms = 6;
 constexpr double kPi = std::numbers::pi, kDegree = kPi / 180;
 
 // To [-pi, pi].
-inline double wrapped(double angle) { return angle - 2 * kPi * std::round(angle / (2 * kPi)); }
+inline double wrapped(double angle) { return angle - 2 * kPi * std::rint(angle / (2 * kPi)); }
+
+// To [0, 2 pi].
+inline double within_turn(double angle) { return kPi + wrapped(angle - kPi); }
 
 struct Arm {
   double heading;  // away from the centre, counter-clockwise from x; any real number
@@ -28,6 +31,21 @@ struct Layout {
   int count;
   std::array<Arm, kMostArms> arms;
 };
+
+inline Eigen::Vector2d unit(double heading) { return {std::cos(heading), std::sin(heading)}; }
+
+inline double angle_between(const Arm& a, const Arm& b) {
+  return std::abs(wrapped(a.heading - b.heading));
+}
+
+// The arm that points most nearly the other way.
+inline int opposite_of(const Layout& layout, int arm) {
+  int best = arm;
+  const auto angle = [&](int other) { return angle_between(layout.arms[other], layout.arms[arm]); };
+  for (int other = 0; other < layout.count; ++other)
+    if (angle(other) > angle(best)) best = other;
+  return best;
+}
 
 inline float cross(const Eigen::Vector2f& a, const Eigen::Vector2f& b) {
   return a.x() * b.y() - a.y() * b.x();

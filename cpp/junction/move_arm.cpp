@@ -27,7 +27,7 @@ void add_arm_birth_and_death(Moves& moves) {
              [](const State& state, const Draw&) { return -std::log(state.count); },
              [](State& state, Draw& draw) {
                const Arm arm = remove_arm(state, draw.choice);
-               draw.values = Eigen::Vector2d(arm.heading, std::log(arm.width));
+               draw.values = Eigen::Vector2d(within_turn(arm.heading), std::log(arm.width));
                return -draw.values[1];
              }});
 }

@@ -26,7 +26,7 @@ void add_redraw(Moves& moves) {
                const double log_width = draw.values[1];
                const Arm old =
                    std::exchange(state.arms[draw.choice], {draw.values[0], std::exp(log_width)});
-               draw.values = Eigen::Vector2d(old.heading, std::log(old.width));
+               draw.values = Eigen::Vector2d(within_turn(old.heading), std::log(old.width));
                return log_width - draw.values[1];
              }});
 }

@@ -20,15 +20,15 @@ void add_street_birth_and_death(Moves& moves) {
        [](const State& state, sampling::Random& random) {
          Draw draw{random.index(choices(state.count + 2)), Eigen::Vector4d::Zero()};
          draw.values.head<2>() = newborn::draw(state, random);
-         draw.values[2] = newborn::kHeadingSteps.draw(random);
-         draw.values[3] = newborn::kLogWidthSteps.draw(random);
+         draw.values[2] = newborn::kStraight.heading.draw(random);
+         draw.values[3] = newborn::kStraight.log_width.draw(random);
          return draw;
        },
        [](const State& state, const Draw& draw) {
          return newborn::log_density(state, draw.values.head<2>()) +
-                newborn::kHeadingSteps.log_density(wrapped(draw.values[2])) +
-                newborn::kLogWidthSteps.log_density(draw.values[3]) -
-                std::log(choices(state.count + 2));
+                std::log(newborn::kStraight.heading.density(wrapped(draw.values[2])) *
+                         newborn::kStraight.log_width.density(draw.values[3]) /
+                         choices(state.count + 2));
        },
        [](State& state, Draw& draw) {
          const Eigen::Vector4d u = draw.values;
@@ -47,7 +47,7 @@ void add_street_birth_and_death(Moves& moves) {
          const int places = state.count - 1;
          const Arm second = remove_arm(state, draw.choice / places),
                    first = remove_arm(state, draw.choice % places);
-         draw.values = Eigen::Vector4d(first.heading, std::log(first.width),
+         draw.values = Eigen::Vector4d(within_turn(first.heading), std::log(first.width),
                                        second.heading - first.heading - kPi,
                                        std::log(second.width / first.width));
          return -std::log(first.width * second.width);

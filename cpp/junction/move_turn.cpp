@@ -12,6 +12,11 @@ Eigen::Vector2d pivot_of(const Layout& layout, int choice) {
   return choice % kPivots * kPivotSpacing * unit(layout.arms[choice / kPivots].heading);
 }
 
+// The arm itself, if its street ends at the junction.
+int other_half(const Layout& layout, int arm) {
+  return goes_on(layout, arm) ? opposite_of(layout, arm) : arm;
+}
+
 // Turns the arms that `turns` picks, and keeps the chosen pivot in place.
 template <class Turns>
 void swing(Layout& layout, int choice, double step, Turns turns) {
@@ -32,11 +37,11 @@ void add_turns(Moves& moves) {
   const Steps steps{{0.6 * kDegree, 1.8 * kDegree, 6 * kDegree}};
   const auto pivots = [](int arms) { return kPivots * arms; };
   moves.add(walk("turn street", 1.5, steps, pivots, [](Layout& layout, int choice, double& step) {
-    const int arm = choice / kPivots, opposite = opposite_of(layout, arm);
+    const int arm = choice / kPivots, opposite = other_half(layout, arm);
     Layout turned = layout;
     swing(turned, choice, step, [&](int i) { return i == arm || i == opposite; });
     // If the reverse would turn another pair, this step maps to itself and changes nothing.
-    if (opposite_of(turned, arm) == opposite)
+    if (other_half(turned, arm) == opposite)
       layout = turned;
     else
       step = -step;

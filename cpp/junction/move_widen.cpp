@@ -26,6 +26,7 @@ void add_widenings(Moves& moves) {
         const double gain = arm.width * std::expm1(step);
         layout.center += kFixedLines[choice % kLines] * gain * unit(arm.heading + kPi / 2);
         arm.width += gain;
+        if (!goes_on(layout, choice / kLines)) return step;
         layout.arms[opposite_of(layout, choice / kLines)].width *= std::exp(step);
         return 2 * step;
       }));

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "junction/atlas.h"
 #include "junction/posterior.h"
 
 namespace streetform::junction {
@@ -10,7 +11,7 @@ namespace streetform::junction {
 // What a move draws: a discrete choice, and a few numbers.
 struct Draw {
   int choice;
-  Eigen::Matrix<double, Eigen::Dynamic, 1, 0, 4, 1> values;
+  Numbers values;
 };
 
 using Moves = sampling::Jumps<State, Draw>;
@@ -18,18 +19,20 @@ using Moves = sampling::Jumps<State, Draw>;
 void add_shifts(Moves& moves);
 void add_turns(Moves& moves);
 void add_widenings(Moves& moves);
+void add_snap(Moves& moves);
 void add_redraw(Moves& moves);
 void add_arm_birth_and_death(Moves& moves);
 void add_street_birth_and_death(Moves& moves);
+void add_leaps(Moves& moves, std::shared_ptr<const Atlas> atlas);
 
-inline Moves all_moves() {
+// Leaps need an atlas, which may be null.
+inline Moves all_moves(std::shared_ptr<const Atlas> atlas) {
   Moves moves;
-  add_shifts(moves), add_turns(moves), add_widenings(moves), add_redraw(moves);
+  add_shifts(moves), add_turns(moves), add_widenings(moves), add_snap(moves), add_redraw(moves);
   add_arm_birth_and_death(moves), add_street_birth_and_death(moves);
+  if (atlas) add_leaps(moves, std::move(atlas));
   return moves;
 }
-
-inline Eigen::Vector2d unit(double heading) { return {std::cos(heading), std::sin(heading)}; }
 
 // An even mixture of a fine, a middling and a coarse normal step, so that no move needs tuning.
 struct Steps {
@@ -40,10 +43,10 @@ struct Steps {
     return deviation * random.normal();
   }
 
-  double log_density(double step) const {
+  double density(double step) const {
     double sum = 0;
     for (const double d : deviations) sum += std::exp(-0.5 * (step / d) * (step / d)) / d;
-    return std::log(sum / (3 * std::sqrt(2 * kPi)));
+    return sum / (3 * std::sqrt(2 * kPi));
   }
 };
 
@@ -58,13 +61,18 @@ Moves::Step walk(const char* name, double weight, Steps steps, Choices choices, 
             return draw;
           },
           [=](const State& state, const Draw& draw) {
-            return steps.log_density(draw.values[0]) - std::log(choices(state.count));
+            return std::log(steps.density(draw.values[0]) / choices(state.count));
           },
           [=](State& state, Draw& draw) {
             const double log_jacobian = change(state, draw.choice, draw.values[0]);
             draw.values = -draw.values;
             return log_jacobian;
           }};
+}
+
+// Whether the arm is half of a street that goes through the junction.
+inline bool goes_on(const Layout& layout, int arm) {
+  return angle_between(layout.arms[arm], layout.arms[opposite_of(layout, arm)]) > 135 * kDegree;
 }
 
 inline void insert_arm(Layout& layout, int place, const Arm& arm) {
@@ -76,17 +84,6 @@ inline Arm remove_arm(Layout& layout, int place) {
   const Arm arm = layout.arms[place];
   for (--layout.count; place < layout.count; ++place) layout.arms[place] = layout.arms[place + 1];
   return arm;
-}
-
-// The arm that points most nearly the other way.
-inline int opposite_of(const Layout& layout, int arm) {
-  int best = arm;
-  const auto angle = [&](int other) {
-    return std::abs(wrapped(layout.arms[other].heading - layout.arms[arm].heading));
-  };
-  for (int other = 0; other < layout.count; ++other)
-    if (angle(other) > angle(best)) best = other;
-  return best;
 }
 
 }  // namespace streetform::junction

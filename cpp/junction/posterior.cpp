@@ -52,7 +52,7 @@ Vector<kArmInputs> Posterior::arm_inputs(const State& state, int arm) const {
 
 Vector<kPairInputs> Posterior::pair_inputs(const Layout& layout, int first, int second) const {
   const Arm &a = layout.arms[first], &b = layout.arms[second];
-  const float angle = float(std::abs(wrapped(a.heading - b.heading)) / kDegree);
+  const float angle = float(angle_between(a, b) / kDegree);
   const float ratio = float((a.width - b.width) / (a.width + b.width));
   const float narrow = float(std::min(a.width, b.width)), wide = float(std::max(a.width, b.width));
   Vector<kPairInputs> inputs;
@@ -81,8 +81,10 @@ void Posterior::refresh(State& state) const {
     } else {
       const auto sides = scene.corridors->sides(state.center.cast<float>(), arm);
       for (size_t m = 0; m < weights_.size(); ++m) {
-        const Vector<kSideCode> left = weights_[m].side(sides[0]),
-                                right = weights_[m].side(sides[1]);
+        Vector<kSideCode> left, right;
+        static_assert(kSideCode == kLayerBlock && Corridors::Side::SizeAtCompileTime % 4 == 0);
+        apply_layer_twice(weights_[m].side.matrix.data(), int(sides[0].size()), sides[0].data(),
+                          sides[1].data(), left.data(), right.data());
         state.codes[i][m] << left.cwiseMax(right), left.cwiseMin(right);
       }
     }

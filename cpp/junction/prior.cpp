@@ -14,7 +14,8 @@ constexpr double kLeastGap = 1e-4;
 double Prior::log_headings(const Layout& layout) const {
   namespace simplex = sampling::simplex;
   const int k = layout.count;
-  Eigen::ArrayXd turns = Eigen::ArrayXd::Zero(k + 1), logs(2 * k), terms(k);
+  using Few = Eigen::Array<double, Eigen::Dynamic, 1, 0, 32, 1>;
+  Few turns = Few::Zero(k + 1), logs(2 * k), terms(k);
   for (int i = 0; i < k; ++i) turns[i] = wrapped(layout.arms[i].heading) / (2 * kPi);
   std::sort(turns.begin(), turns.end() - 1);
   turns[k] = turns[0] + 1;
@@ -22,7 +23,7 @@ double Prior::log_headings(const Layout& layout) const {
   if (!(logs > std::log(kLeastGap)).all()) return -INFINITY;
   for (int first = 0; first < k; ++first)
     terms[first] = angles[k - kFewestArms].log_density(
-        simplex::real_from_log_shares(logs.segment(first, k)).matrix());
+        simplex::real_from_log_shares<Few>(logs.segment(first, k)).matrix());
   double orders = 1;
   for (int i = 1; i <= k; ++i) orders *= i * 2 * kPi;
   const double top = terms.maxCoeff();

@@ -19,7 +19,7 @@ class Mixture {
   // The weights sum to 1, and the components have one dimension.
   explicit Mixture(const std::vector<Component>& components) {
     const Eigen::Index count = components.size(), d = components.at(0).mean.size();
-    whiten_.resize(count * d, d), offset_.resize(count * d);
+    whiten_.resize(d, count * d), offset_.resize(count * d);
     log_scale_.resize(count), freedom_.resize(count);
     for (Eigen::Index i = 0; i < count; ++i) {
       const auto& [weight, nu, mean, scale] = components[i];
@@ -27,8 +27,8 @@ class Mixture {
       if (factor.info() != Eigen::Success)
         throw std::invalid_argument("a mixture's scale matrix is not positive definite");
       const Eigen::MatrixXd inverse = factor.matrixL().solve(Eigen::MatrixXd::Identity(d, d));
-      whiten_(Eigen::seqN(i, d, count), Eigen::all) = inverse;
-      offset_(Eigen::seqN(i, d, count)) = inverse * mean;
+      whiten_.middleCols(i * d, d) = inverse.transpose();
+      offset_.segment(i * d, d) = inverse * mean;
       freedom_[i] = nu;
       log_scale_[i] = std::log(weight) + std::lgamma((nu + d) / 2) - std::lgamma(nu / 2) -
                       d / 2.0 * std::log(nu * std::numbers::pi) +
@@ -36,18 +36,32 @@ class Mixture {
     }
   }
 
-  int dimension() const { return int(whiten_.cols()); }
+  int dimension() const { return int(whiten_.rows()); }
 
   double log_density(const Eigen::Ref<const Eigen::VectorXd>& point) const {
-    const Eigen::VectorXd white = whiten_ * point - offset_;
-    Eigen::ArrayXd terms = white.reshaped(freedom_.size(), dimension()).rowwise().squaredNorm();
-    terms = log_scale_ - (freedom_ + dimension()) / 2 * (1 + terms / freedom_).log();
-    const double top = terms.maxCoeff();
-    return top > -INFINITY ? top + std::log((terms - top).exp().sum()) : top;
+    const Eigen::Index count = freedom_.size(), d = dimension();
+    double top = -INFINITY, sum = 0;  // of the terms so far, over the largest of them
+    for (Eigen::Index i = 0; i < count; ++i) {
+      double distance = 0;
+      for (Eigen::Index row = 0; row < d; ++row) {
+        double white = -offset_[i * d + row];
+        for (Eigen::Index j = 0; j <= row; ++j) white += whiten_(j, i * d + row) * point[j];
+        distance += white * white;
+      }
+      const double term =
+          log_scale_[i] - (freedom_[i] + d) / 2 * std::log(1 + distance / freedom_[i]);
+      if (term > top)
+        sum = sum * std::exp(top - term) + 1, top = term;
+      else if (term > top - kNegligible)
+        sum += std::exp(term - top);
+    }
+    return top + std::log(sum);
   }
 
  private:
-  Eigen::MatrixXd whiten_;  // the components' inverse Cholesky factors, with their rows interleaved
+  static constexpr double kNegligible = 37;  // exp(-37) is lost in rounding
+
+  Eigen::MatrixXd whiten_;  // the components' inverse Cholesky factors, transposed, side by side
   Eigen::VectorXd offset_;
   Eigen::ArrayXd log_scale_, freedom_;
 };

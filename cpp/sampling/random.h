@@ -6,6 +6,7 @@
 #include <numbers>
 #include <random>
 #include <span>
+#include <utility>
 
 namespace streetform::sampling {
 
@@ -24,6 +25,16 @@ class Random {
   double normal() {
     const double radius = std::sqrt(-2 * std::log(uniform()));
     return radius * std::cos(2 * std::numbers::pi * uniform());
+  }
+
+  // Two independent ones, for less than the cost of one.
+  std::pair<double, double> normal_pair() {
+    for (;;) {
+      const double x = 2 * uniform() - 1, y = 2 * uniform() - 1, square = x * x + y * y;
+      if (square >= 1) continue;
+      const double scale = std::sqrt(-2 * std::log(square) / square);
+      return {x * scale, y * scale};
+    }
   }
 
   // An index, with chances in proportion to `weights`, whose sum is `total` > 0.

@@ -19,7 +19,9 @@ inline Eigen::ArrayXd log_shares_from_real(In v) {
   return logs - std::log(logs.exp().sum());
 }
 
-inline Eigen::ArrayXd real_from_log_shares(In logs) {
+// `Result` may be an array with its storage on the stack.
+template <class Result = Eigen::ArrayXd>
+Result real_from_log_shares(In logs) {
   return logs.head(logs.size() - 1) - logs[logs.size() - 1];
 }
 

@@ -62,7 +62,7 @@ def test_each_move_is_undone_by_its_reverse_and_keeps_balance(name, seed):
     assert report, str(report)
 
 
-@pytest.mark.parametrize("name", ["widen arm", "widen street", "add arm", "add street"])
+@pytest.mark.parametrize("name", ["widen arm", "widen street", "snap width", "add arm", "add street", "leap", "glide"])
 def test_a_missing_jacobian_is_caught(name):
     states = [draw_prior(np.random.default_rng(seed)) for seed in range(3)]
     report = sampling.check_move(
@@ -72,7 +72,7 @@ def test_a_missing_jacobian_is_caught(name):
 
 
 def test_without_data_the_cores_chains_return_the_prior():
-    """The chains are independent, so their means give honest errors."""
+    """Given the atlas that they leap by, the chains are independent, so their means give errors."""
     chains, rng = 24, np.random.default_rng(0)
     rows = POSTERIOR.sample(chains, 3000, 150, 300, 1, 1.0, None).layouts
     sampled, direct = list(map(to_state, rows)), [draw_prior(rng) for _ in range(4000)]

@@ -1,5 +1,7 @@
 """One layout from many samples of it, all in the core's form."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,7 +9,7 @@ Rows = NDArray[np.float64]
 
 _CANDIDATES = 48
 _LEAST_TRAFFIC = 0.5  # tracks
-_HEADING, _CENTER = np.radians(14), 4.5  # within which two samples are much the same layout
+_HEADING, _CENTER = math.radians(14), 4.5  # within which two samples are much the same layout
 
 
 def arms_of(rows: Rows) -> tuple[NDArray[np.complex128], Rows]:
@@ -21,16 +23,17 @@ def consensus(rows: Rows) -> Rows:
     arms, widths = (part[:, :count] for part in arms_of(rows))
     centers = rows[:, 1] + 1j * rows[:, 2]
     candidates = np.linspace(0, len(rows) - 1, min(_CANDIDATES, len(rows))).astype(int)
-    # (candidate, sample, candidate's arm, sample's arm)
-    chords = np.abs(
-        arms.astype(np.complex64)[candidates, None, :, None] - arms.astype(np.complex64)[:, None, :]
-    )
-    unlike = chords.min(axis=3).max(axis=2) / _HEADING
+    # (sample's arm, candidate's arm, candidate, sample), so that the short axes come first
+    pairs = np.stack([arms.real.T, arms.imag.T], axis=1).astype(np.float32)
+    cosines = pairs[:, :, candidates].transpose(0, 2, 1) @ pairs[:, None]
+    # The square of a distance that is 1 at the edge of a group.
+    unlike = (2 - 2 * cosines.max(axis=0).min(axis=0)) / _HEADING**2
     if count > 2:  # a plain road has no centre to speak of
-        unlike = np.maximum(unlike, np.abs(centers[candidates, None] - centers) / _CENTER)
-    best = np.argmax((1 / (1 + unlike**4)).sum(axis=1))
-    like = unlike[best] < 1.7
-    match, model = chords[best, like].argmin(axis=2), arms[candidates[best]]
+        near = (centers / _CENTER).astype(np.complex64)
+        unlike = np.maximum(unlike, np.abs(near[candidates, None] - near) ** 2)
+    best = np.argmax((1 / (1 + unlike**2)).sum(axis=1))
+    like = unlike[best] < 1.7**2
+    match, model = cosines[:, :, best, like].argmax(axis=0).T, arms[candidates[best]]
     turns = np.angle(np.take_along_axis(arms[like], match, axis=1) / model)
     row = np.full(rows.shape[1], np.nan)
     # Medians along and across the first arm, which turn with the evidence.

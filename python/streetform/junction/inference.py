@@ -95,10 +95,11 @@ def infer_scene(
     scene: Scene, settings: JunctionSettings, prior: JunctionPrior, start: Layout | None = None
 ) -> Junction:
     """Chains that are given a `start` all begin there, and are not annealed."""
-    posterior = core.Posterior(scene.core(), *prior.core_parts())
+    core_prior, weights = prior.core_parts()
+    posterior = core.Posterior(scene.core(), core_prior, weights)
     begin = (_ANNEALED_FROM, None) if start is None else (1.0, scene.frame.to_row(start))
-    thin = settings.steps // _DRAWS
-    samples = posterior.sample(_CHAINS, settings.steps // 2, _DRAWS, thin, settings.seed, *begin)
+    warmup, thin = settings.steps * 3 // 4, settings.steps // _DRAWS
+    samples = posterior.sample(_CHAINS, warmup, _DRAWS, thin, settings.seed, *begin)
     rows = samples.layouts
     if scene.has_tracks_only:
         rows = supported_arms(rows, np.array(samples.traffic))
@@ -119,16 +120,16 @@ def infer_scene(
         k: (1 - _UNRESOLVED) * diagnostics.probability.get(k, 0) + _UNRESOLVED * chance
         for k, chance in prior.angles.arm_count_probability.items()
     }
-    best = scene.frame.to_layout(
-        consensus(rows[rows[:, 0] == max(probability, key=probability.__getitem__)])
-    )
-    layout, driven, lanes, notes = _with_traffic(best, scene, posterior, prior)
+    count = max(probability, key=probability.__getitem__)
+    kept = rows[:: -(-len(rows) // _KEPT_SAMPLES)]
+    best, *others = scene.frame.to_layouts(np.vstack([consensus(rows[rows[:, 0] == count]), kept]))
+    layout, driven, lanes, notes = _with_traffic(best, scene, weights, prior)
     return Junction(
         layout,
         probability,
         driven,
         lanes,
-        [scene.frame.to_layout(row) for row in rows[:: -(-len(rows) // _KEPT_SAMPLES)]],
+        others,
         arrays,
         diagnostics,
         notes,
@@ -138,18 +139,17 @@ def infer_scene(
 
 def with_layout(junction: Junction, layout: Layout, scene: Scene, prior: JunctionPrior) -> Junction:
     """The junction with another layout, and with the turns that `scene` shows on it."""
-    posterior = core.Posterior(scene.core(), *prior.core_parts())
-    layout, driven, lanes, notes = _with_traffic(layout, scene, posterior, prior)
+    layout, driven, lanes, notes = _with_traffic(layout, scene, prior.core_parts()[1], prior)
     return replace(junction, layout=layout, turn_probability=driven, lanes=lanes, notes=notes)
 
 
 def _with_traffic(
-    layout: Layout, scene: Scene, posterior: core.Posterior, prior: JunctionPrior
+    layout: Layout, scene: Scene, weights: core.Weights, prior: JunctionPrior
 ) -> tuple[Layout, NDArray[np.float64], NDArray[np.float64], list[str]]:
     """The layout with its arms in order and its driven turns, and what `_traffic` gives."""
     order = np.argsort(layout.headings_deg)
     layout = replace(layout, headings_deg=layout.headings_deg[order], widths=layout.widths[order])
-    driven, lanes, notes = _traffic(scene, posterior, scene.frame.to_row(layout), prior)
+    driven, lanes, notes = _traffic(scene, weights, scene.frame.to_row(layout), prior)
     taken = frozenset((int(a), int(b)) for a, b in np.argwhere(driven > 0.5))
     return replace(layout, driven=taken), driven, lanes, notes
 
@@ -169,19 +169,20 @@ def _traces(
 
 
 def _traffic(
-    scene: Scene, posterior: core.Posterior, row: NDArray[np.float64], prior: JunctionPrior
+    scene: Scene, weights: core.Weights, row: NDArray[np.float64], prior: JunctionPrior
 ) -> tuple[NDArray[np.float64], NDArray[np.float64], list[str]]:
     """Each turn's probability and curve, and a note if the layout leaves much unexplained."""
-    _, track_odds, curves = posterior.lanes(row, _LANE_LENGTH, _LANE_POINTS)
+    track_odds = weights.track_odds(row, *scene.tracks.for_core())
+    curves = weights.lane_curves(row, _LANE_LENGTH, _LANE_POINTS)
     idle = 1 - turns.driven_by_tracks(row, turns.assign(row, scene.tracks, track_odds))
     if scene.flow.counts.size:
-        inputs = turns.FlowOnLanes(scene, *prior.core_parts()).inputs(row)
-        idle *= 1 - turns.driven_by_flow(inputs, prior.blocks())
+        inputs = turns.FlowOnLanes(scene, weights).inputs(row)
+        idle *= 1 - turns.driven_by_flow(inputs, prior.blocks(turns.TURN_SHAPES))
     u_turns = np.eye(len(idle), dtype=bool)
     lanes = as_pairs(scene.frame.origin + scene.frame.turn_back(curves @ np.array([1, 1j])))
     lanes[u_turns] = np.nan
 
-    long_lanes = posterior.lanes(row, core.WINDOW, 2 * _LANE_POINTS)[2][~u_turns]
+    long_lanes = weights.lane_curves(row, core.WINDOW, 2 * _LANE_POINTS)[~u_turns]
     notes, paths = [], long_lanes @ np.array([1, 1j])
     for name, groups in (("flow", scene.flow), ("tracks", scene.tracks)):
         if (share := _unexplained(row, paths, groups)) > _MOST_UNEXPLAINED:

@@ -100,7 +100,7 @@ def learn_junction_prior(
     weights = {name: block.round(_DECIMALS) for name, block in weights.items()}
     truths = [truth for _, truth in cases]
     weights |= _fit_turns(
-        labelled, truths, prior, weights, before, np.random.default_rng([seed, 1])
+        labelled, truths, weights, before, np.random.default_rng([seed, 1])
     )
     stored = {
         name: block.astype(float).round(_DECIMALS).tolist() for name, block in weights.items()
@@ -200,7 +200,7 @@ def _approaches(
     count = round(_MADE_UP * len(labelled))
     for done, index in enumerate(rng.integers(len(labelled), size=count)):
         progress(done / count)
-        truth = Frame(0, 1, False).to_layout(labelled[index].truth)
+        truth = Frame(0, 1, False).to_layouts(labelled[index].truth[None])[0]
         order = np.argsort(np.abs(truth.headings_deg - 180))
         truth = _sometimes_more_arms(
             Layout(truth.center, truth.headings_deg[order], truth.widths[order]), rng
@@ -223,7 +223,6 @@ def _simulated(cases: Sequence[Case], rng: np.random.Generator) -> Iterator[Exam
 def _fit_turns(
     examples: Sequence[Example],
     truths: Sequence[Layout],
-    prior: core.Prior,
     weights: Blocks,
     before: Blocks | None,
     rng: np.random.Generator,
@@ -234,7 +233,7 @@ def _fit_turns(
         flow, arms = example.scene.flow, len(truth.widths)
         if truth.driven is None or not flow.counts.size:
             continue
-        on_lanes = turns.FlowOnLanes(example.scene, prior, core_weights)
+        on_lanes = turns.FlowOnLanes(example.scene, core_weights)
         lanes = [(a, b) for a in range(arms) for b in range(arms) if a != b]
         for _ in range(_TURN_COPIES):
             row = example.truth + rng.normal(0, [0, 1.2, 0.6, *[0.03, 0] * 6])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Self
@@ -84,8 +85,9 @@ class JunctionPrior(BaseModel):
         with replacing(Path(path)) as partial:
             partial.write_text(json.dumps(content, separators=(",", ":")) + "\n", encoding="utf-8")
 
-    def blocks(self) -> Blocks:
-        return {name: np.array(block, np.float32) for name, block in self.weights.items()}
+    def blocks(self, names: Iterable[str] | None = None) -> Blocks:
+        """The weights as arrays: all, or those with these `names`."""
+        return {name: np.array(self.weights[name], np.float32) for name in names or self.weights}
 
     def core_parts(self) -> tuple[core.Prior, core.Weights]:
         return core_prior(self.angles, self.widths), core.Weights(self.blocks())

@@ -32,7 +32,7 @@ class JunctionSettings(BaseModel):
     left_hand: bool
     seed: int = Field(ge=0, lt=2**64)
     steps: int = Field(ge=1000, le=10**9)
-    """Per chain, after a warm-up of half as many."""
+    """Per chain, after a warm-up of three quarters as many."""
 
 
 @dataclass(frozen=True, eq=False)

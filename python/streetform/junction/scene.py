@@ -55,11 +55,14 @@ class Frame:
         rest = np.full(2 * MOST_ARMS - len(arms), np.nan)
         return np.concatenate([[len(headings), center.real, center.imag], arms, rest])
 
-    def to_layout(self, row: NDArray[np.float64]) -> Layout:
-        headings, widths = headings_and_widths(row)
-        center = self.origin + self.turn_back(np.asarray(complex(*row[1:3])))
-        degrees = np.angle(self.turn_back(np.exp(1j * headings)), deg=True) % 360
-        return Layout(as_pairs(center), degrees, widths)
+    def to_layouts(self, rows: NDArray[np.float64]) -> list[Layout]:
+        centers = as_pairs(self.origin + self.turn_back(rows[:, 1] + 1j * rows[:, 2]))
+        arms = np.exp(1j * np.nan_to_num(rows[:, 3::2]))
+        degrees, widths = np.angle(self.turn_back(arms), deg=True) % 360, rows[:, 4::2].copy()
+        return [
+            Layout(centers[i], degrees[i, :count], widths[i, :count])
+            for i, count in enumerate(rows[:, 0].astype(int))
+        ]
 
 
 class Groups(NamedTuple):

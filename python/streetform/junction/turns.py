@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -48,16 +47,15 @@ def driven_by_tracks(row: Doubles, tracks: Assignment) -> Doubles:
 class FlowOnLanes:
     """Describes how a scene's single flow vectors lie on the lanes of any layout."""
 
-    def __init__(self, scene: Scene, prior: core.Prior, weights: core.Weights) -> None:
+    def __init__(self, scene: Scene, weights: core.Weights) -> None:
         points, velocities = scene.vectors[:, :1], scene.vectors[:, 1:]
         self._groups = Groups(points, velocities / np.abs(velocities), np.full(len(points), 1.5))
         self._log_speeds = np.log(np.minimum(np.abs(velocities[:, 0]), 30))
-        alone = replace(scene, cells=scene.cells[:0], flow=self._groups)
-        self._posterior = core.Posterior(alone.core(), prior, weights)
+        self._weights = weights
 
     def inputs(self, row: Doubles) -> Doubles:
         """(from, to, inputs) for `driven_by_flow`."""
-        flow = assign(row, self._groups, self._posterior.lanes(row, 1, 2)[0])
+        flow = assign(row, self._groups, self._weights.flow_odds(row, *self._groups.for_core()))
         headings = headings_and_widths(row)[0]
         before, after = flow.out[:, None, :, 0], flow.out[None, :, :, 0]
         place = np.maximum(np.maximum(before, after), 0) * np.sign(after - before)

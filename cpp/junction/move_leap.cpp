@@ -1,0 +1,113 @@
+// Moves the whole layout within its chart of the atlas, or to another chart with any arm count.
+// If the atlas were exact, and offered each chart by its share, every one would be accepted.
+#include "junction/moves.h"
+
+namespace streetform::junction {
+namespace {
+
+constexpr std::array kOrders{1, 1, 2, 6, 24, 120, 720};  // by arm count
+constexpr int kCodes = kOrders.back();
+
+// Orders and their codes, from 0 to count! - 1.
+Order decoded(int code, int count) {
+  Order order{};
+  for (int i = 0; i < count; code /= ++i) order[i] = i, std::swap(order[i], order[code % (i + 1)]);
+  return order;
+}
+
+int encoded(Order order, int count) {
+  int code = 0;
+  for (int i = count - 1; i > 0; --i) {
+    int at = 0;
+    while (order[at] != i) ++at;
+    order[at] = order[i], code += at * kOrders[i];
+  }
+  return code;
+}
+
+double log_standard_normal(const Numbers& values) {
+  return -0.5 * (values.squaredNorm() + values.size() * std::log(2 * kPi));
+}
+
+Numbers standard_normal(int arms, sampling::Random& random) {
+  Numbers values(2 + 2 * arms);
+  for (int i = 0; i < values.size(); i += 2) {
+    const auto [first, second] = random.normal_pair();
+    values[i] = first, values[i + 1] = second;
+  }
+  return values;
+}
+
+// The correlations between the old and the new numbers: the main street's, and the others.
+struct Kept {
+  double street, rest;
+};
+
+// Mixes the layout's normal numbers with fresh ones by a reflection, which is its own inverse.
+// A layout that lands outside `to` has no way back, and is given a width that the prior refuses.
+double carry(const Atlas& atlas, const Atlas::Place& from, const Atlas::Place& to, Kept kept,
+             Layout& layout, Numbers& fresh) {
+  Numbers old;
+  double log_jacobian = atlas.charts[from.chart].to_normal(in_order(layout, from.order), old);
+  for (int i = 0; i < std::min(old.size(), fresh.size()); ++i) {
+    const double cosine = i < Chart::kStreetNumbers ? kept.street : kept.rest;
+    const double sine = std::sqrt(1 - cosine * cosine), a = old[i], b = fresh[i];
+    fresh[i] = cosine * a + sine * b, old[i] = sine * a - cosine * b;
+  }
+  Layout landed = layout;
+  log_jacobian += atlas.charts[to.chart].to_layout(fresh, landed);
+  fresh = old;
+  if (std::isfinite(log_jacobian)) {
+    layout.center = landed.center, layout.count = landed.count;
+    for (int i = 0; i < landed.count; ++i) layout.arms[to.order[i]] = landed.arms[i];
+    if (atlas.locate(layout) == to) return log_jacobian;
+  }
+  layout.arms[0].width = 0;
+  return 0;
+}
+
+// The choice is a chart, and an order for its arms.
+Moves::Step leap(const char* name, double weight, Kept kept, std::shared_ptr<const Atlas> atlas) {
+  return {name, [=](const State& state) { return atlas->covers(state.count) ? weight : 0; },
+          [=](const State&, sampling::Random& random) {
+            const int chart = random.choose(atlas->chances, 1), arms = atlas->arms(chart);
+            return Draw{chart * kCodes + random.index(kOrders[arms]),
+                        standard_normal(arms, random)};
+          },
+          [=](const State&, const Draw& draw) {
+            const int chart = draw.choice / kCodes;
+            return std::log(atlas->chances[chart] / kOrders[atlas->arms(chart)]) +
+                   log_standard_normal(draw.values);
+          },
+          [=](State& state, Draw& draw) {
+            const int chart = draw.choice / kCodes;
+            const Atlas::Place from = atlas->locate(state),
+                               to{chart, decoded(draw.choice % kCodes, atlas->arms(chart))};
+            draw.choice = from.chart * kCodes + encoded(from.order, state.count);
+            return carry(*atlas, from, to, kept, state, draw.values);
+          }};
+}
+
+// It stays in its chart.
+Moves::Step glide(const char* name, double weight, Kept kept, std::shared_ptr<const Atlas> atlas) {
+  return {name, [=](const State& state) { return atlas->covers(state.count) ? weight : 0; },
+          [](const State& state, sampling::Random& random) {
+            return Draw{0, standard_normal(state.count, random)};
+          },
+          [](const State&, const Draw& draw) { return log_standard_normal(draw.values); },
+          [=](State& state, Draw& draw) {
+            const Atlas::Place place = atlas->locate(state);
+            return carry(*atlas, place, place, kept, state, draw.values);
+          }};
+}
+
+}  // namespace
+
+void add_leaps(Moves& moves, std::shared_ptr<const Atlas> atlas) {
+  moves.add(leap("leap", 8, {0, 0}, atlas));
+  moves.add(leap("leap along street", 7, {1, 0}, atlas));
+  moves.add(glide("glide", 7, {0.8, 0.8}, atlas));
+  moves.add(glide("glide street", 3, {0, 1}, atlas));
+}
+
+}  // namespace streetform::junction
