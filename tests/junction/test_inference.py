@@ -190,3 +190,9 @@ def test_flow_alone_tells_the_driven_turns():
         flow = as_flow([drive(CROSSROADS, *turn)]) * [1, 1, speed, speed]
         flows.append(flow + rng.normal(0, 0.3, flow.shape))
     assert sf.infer_junction(flow=np.vstack(flows)).layout.driven == set(turns)
+
+
+def test_the_default_chains_converge_on_a_clear_junction():
+    junction = sf.infer_junction(grid=walled(CROSSROADS), tracks=TRACKS)
+    assert junction.diagnostics.converged, junction.diagnostics.verdict
+    assert junction.diagnostics.acceptance["leap"].rate > 0.05

@@ -62,7 +62,9 @@ def test_each_move_is_undone_by_its_reverse_and_keeps_balance(name, seed):
     assert report, str(report)
 
 
-@pytest.mark.parametrize("name", ["widen arm", "widen street", "snap width", "add arm", "add street", "leap", "glide"])
+@pytest.mark.parametrize(
+    "name", ["widen arm", "widen street", "snap width", "add arm", "add street", "leap", "glide"]
+)
 def test_a_missing_jacobian_is_caught(name):
     states = [draw_prior(np.random.default_rng(seed)) for seed in range(3)]
     report = sampling.check_move(

@@ -71,8 +71,9 @@ def infer_junction(
 
 
 def noting_roundabout(junction: Junction, evidence: JunctionEvidence) -> Junction:
-    center, left_hand = complex(*junction.layout.center), junction.settings.left_hand
-    if not circles_an_island(evidence, center, left_hand):
+    # At a roundabout the samples scatter about the island, so their mean is nearer than any one.
+    center = complex(junction.arrays["center_x"].mean(), junction.arrays["center_y"].mean())
+    if not circles_an_island(evidence, center, junction.settings.left_hand):
         return junction
     note = "the model does not fit: traffic circles an island, as at a roundabout"
     return replace(junction, notes=[note, *junction.notes])

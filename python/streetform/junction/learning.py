@@ -99,9 +99,7 @@ def learn_junction_prior(
     progress("turns", None)
     weights = {name: block.round(_DECIMALS) for name, block in weights.items()}
     truths = [truth for _, truth in cases]
-    weights |= _fit_turns(
-        labelled, truths, weights, before, np.random.default_rng([seed, 1])
-    )
+    weights |= _fit_turns(labelled, truths, weights, before, np.random.default_rng([seed, 1]))
     stored = {
         name: block.astype(float).round(_DECIMALS).tolist() for name, block in weights.items()
     }
