@@ -33,8 +33,8 @@ def junction(
     ] = None,
     seed: SeedOption = defaults.SEED,
     steps: Annotated[
-        int, Option(metavar="N", help="Per chain. More make the probabilities more exact.")
-    ] = defaults.JUNCTION_STEPS,
+        int | None, Option(metavar="N", help="Per chain; else more if the chains need them.")
+    ] = None,
     report: Annotated[bool, Option(help="Write pictures, maps and report.html.")] = True,
     formats: Annotated[
         str | None,

@@ -44,7 +44,7 @@ def infer_junction(
     left_hand: bool = False,
     prior: JunctionPrior | str | Path | None = None,
     seed: int = defaults.SEED,
-    steps: int = defaults.JUNCTION_STEPS,
+    steps: int | None = None,
 ) -> Junction:
     """Infer the layout of one junction from any mix of a grid, flow and tracks.
 
@@ -96,6 +96,14 @@ def infer_scene(
     scene: Scene, settings: JunctionSettings, prior: JunctionPrior, start: Layout | None = None
 ) -> Junction:
     """Chains that are given a `start` all begin there, and are not annealed."""
+    if settings.steps is None:
+        for steps in defaults.JUNCTION_STEPS:
+            junction = infer_scene(
+                scene, settings.model_copy(update={"steps": steps}), prior, start
+            )
+            if junction.diagnostics.converged:
+                break
+        return junction
     core_prior, weights = prior.core_parts()
     posterior = core.Posterior(scene.core(), core_prior, weights)
     begin = (_ANNEALED_FROM, None) if start is None else (1.0, scene.frame.to_row(start))

@@ -31,8 +31,8 @@ class JunctionSettings(BaseModel):
     """x, y and the heading in degrees of a vehicle that approaches the junction."""
     left_hand: bool
     seed: int = Field(ge=0, lt=2**64)
-    steps: int = Field(ge=1000, le=10**9)
-    """Per chain, after a warm-up of three quarters as many."""
+    steps: int | None = Field(ge=1000, le=10**9)
+    """Per chain, after a warm-up of three quarters as many. A result holds those it took."""
 
 
 @dataclass(frozen=True, eq=False)

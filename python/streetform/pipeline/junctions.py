@@ -59,7 +59,7 @@ def find_junctions(
     left_hand: bool = False,
     *,
     prior: JunctionPrior | str | Path | None = None,
-    steps: int = defaults.JUNCTION_STEPS,
+    steps: int | None = None,
     progress: Progress = silent,
 ) -> list[Junction]:
     """The junctions of three or more arms along a model's drive, in the order first reached.
