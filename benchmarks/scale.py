@@ -169,6 +169,10 @@ def _digest(out: Path) -> str:
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (agreement, streets, length, workers, kills)}
-    for chosen in sys.argv[1:] or parts:
+    if len(chosen := sys.argv[1:] or list(parts)) > 1:
+        # A child's peak memory starts at its parent's, and a LocalCluster limits later threads.
+        for name in chosen:
+            subprocess.run([sys.executable, __file__, name], check=True)
+    else:
         with tempfile.TemporaryDirectory() as temporary:
-            print_table(parts[chosen](Path(temporary)))
+            print_table(parts[chosen[0]](Path(temporary)))
