@@ -12,7 +12,7 @@ Labelling label_region(const Evidence& evidence, const Region& region, const Pri
                        const Settled& settled) {
   // The coarse levels settle what no ray saw, and strong data settles the rest in a few steps. The
   // last per cents of the energy shift fractional shares, and hardly a label.
-  constexpr Effort kEffort{0.025, 0.02f, 200, {30, 100}, 100};
+  constexpr Effort kEffort{0.025, 0.01f, 100, {40, 100}, 300};
   const Grid grid = region.grid();
   const Solution solution =
       solve(grid, data_term(evidence, region, grid, settled), prior, kEffort, std::nullopt);

@@ -95,7 +95,11 @@ def test_what_no_ray_decides_carries_on_across_borders():
     inside = model.query(np.linspace((4.9, -5, 1.5), (4.9, 1, 1.5), 60))
     assert set(inside.labels) == {BUILDING} and not inside.observed.any()
     whole = build(frames, voxel_size=0.2, origin=(6.4, 4.4, 0), tile_size=512)
-    assert agreement(whole, model, observed=False) > 0.97
+    # Under the building, ground and building cost about the same, so only their union is compared.
+    ours, theirs = (arrays_of(one)[0].labels for one in (model, whole))
+    above = arrays_of(whole)[0].bricks[:, 2] >= 0
+    assert ((ours > 0) == (theirs > 0)).mean() > 0.995
+    assert (ours == theirs)[above].mean() > 0.995
 
 
 def test_each_frame_is_read_once(folder):
