@@ -96,10 +96,10 @@ def test_what_no_ray_decides_carries_on_across_borders():
     assert set(inside.labels) == {BUILDING} and not inside.observed.any()
     whole = build(frames, voxel_size=0.2, origin=(6.4, 4.4, 0), tile_size=512)
     # Under the building, ground and building cost about the same, so only their union is compared.
-    ours, theirs = (arrays_of(one)[0].labels for one in (model, whole))
-    above = arrays_of(whole)[0].bricks[:, 2] >= 0
-    assert ((ours > 0) == (theirs > 0)).mean() > 0.995
-    assert (ours == theirs)[above].mean() > 0.995
+    window = whole.volume.tiling.core((0, 0))
+    ours, theirs = (one.volume.labelled(window) for one in (model, whole))
+    assert ((ours.labels > 0) == (theirs.labels > 0)).mean() > 0.995
+    assert (ours.labels == theirs.labels)[theirs.bricks[:, 2] >= 0].mean() > 0.995
 
 
 def test_each_frame_is_read_once(folder):

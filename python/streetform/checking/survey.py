@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
-from streetform import defaults
+from streetform import _core, defaults
 from streetform.checking.agreement import check_agreement
 from streetform.checking.findings import Finding
 from streetform.checking.sample import take_sample
@@ -72,7 +73,7 @@ class Survey:
             self._up = Finding("up", f"up is {name}, as given by the layout or --up")
         if origin is None:
             # The model is then the same wherever in the world it lies.
-            origin = self.poses[0, :3, 3].tolist() if len(self.poses) else self.settings.origin
+            origin = _first_position(self.poses[:, :3, 3], self.settings.voxel_size)
         self.settings = validated(Settings, **given, up=up, origin=origin)
 
     def facts(self) -> list[Finding]:
@@ -106,6 +107,15 @@ class Survey:
             way_past = "If the input is right as it is, pass --no-check (check=False)"
             raise InputError(". ".join([*problems, way_past]))
         return tuple(str(finding) for finding in findings if finding.level == "note")
+
+
+def _first_position(positions: NDArray[np.float64], voxel_size: float) -> list[float]:
+    """A stray first pose, out of sight of the next, does not place the grid."""
+    if not len(positions):
+        return [0.0, 0.0, 0.0]
+    steps = np.linalg.norm(np.diff(positions[:3], axis=0), axis=1) / voxel_size
+    is_stray = len(steps) == 2 and steps[0] > _core.LONGEST_RAY >= steps[1]
+    return list(map(float, positions[int(is_stray)]))
 
 
 def has_labels(frame: Frame) -> bool:
