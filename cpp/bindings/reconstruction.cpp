@@ -7,11 +7,11 @@ namespace streetform {
 namespace {
 
 // Hands a vector to NumPy without a copy, as rows of `width` values of T, or flat if that is 1.
-template <class T, class Element>
-Array<T> to_array(std::vector<Element>&& values, py::ssize_t width) {
-  const auto* owned = new std::vector<Element>(std::move(values));
-  const py::capsule owner(owned, [](void* p) { delete static_cast<std::vector<Element>*>(p); });
-  const py::ssize_t rows = owned->size() * sizeof(Element) / sizeof(T) / width;
+template <class T, class Vector>
+Array<T> to_array(Vector&& values, py::ssize_t width) {
+  const auto* owned = new Vector(std::move(values));
+  const py::capsule owner(owned, [](void* p) { delete static_cast<Vector*>(p); });
+  const py::ssize_t rows = owned->size() * sizeof(owned->front()) / sizeof(T) / width;
   const auto shape = width == 1 ? std::vector{rows} : std::vector{rows, width};
   return Array<T>(shape, reinterpret_cast<const T*>(owned->data()), owner);
 }
@@ -102,27 +102,38 @@ py::tuple label(const Evidence& evidence, const Region& region, const PriorArray
                         to_array<double>(std::move(result.convergence), 2));
 }
 
-py::tuple surface(const Grid& grid, const Array<uint8_t>& labels, const Array<uint8_t>& shares,
-                  const Array<int32_t>& voxels, const Array<float>& values,
-                  const Array<uint8_t>& colors, std::optional<int> only, const Corners& tile,
+using LabelledArrays = std::tuple<Array<int32_t>, Array<uint8_t>, Array<uint8_t>>;
+
+py::tuple surface(const std::vector<LabelledArrays>& parts, const Array<int32_t>& voxels,
+                  const Array<float>& values, const Array<double>& world_from_voxels,
+                  const Array<int32_t>& ids, const Array<uint8_t>& palette, bool image_colors,
+                  std::optional<int> only, const Corners& tile, const Corners& window,
                   const py::object& progress) {
-  const VolumeView volume{grid, labels.data(), shares.data()};
-  require_shape(labels, {grid.size(), kVoxels});
-  require_shape(shares, {grid.size(), kVoxels});
+  std::vector<LabelledRows> volume;
+  for (const auto& [bricks, labels, shares] : parts) {
+    require_shape(labels, {bricks.shape(0), kVoxels});
+    require_shape(shares, {bricks.shape(0), kVoxels});
+    volume.push_back({rows_of<Coord>(bricks), labels.data(), shares.data()});
+  }
   require_shape(values, {voxels.shape(0), -1});
-  const auto where = rows_of<Coord>(voxels);
-  const auto what = rows_of<Measurement>(values);
-  const auto palette = rows_of<std::array<uint8_t, 3>>(colors);
+  require_shape(world_from_voxels, {3, 4});
+  require_shape(ids, {palette.shape(0)});
+  const MeasuredRows measured{rows_of<Coord>(voxels), rows_of<Measurement>(values).data()};
+  const Style style{Eigen::Matrix<double, 4, 3>::Map(world_from_voxels.data()).transpose(),
+                    {ids.data(), size_t(ids.size())},
+                    rows_of<Color>(palette),
+                    image_colors};
   Surface mesh = released(progress, [&] {
-    Measurements measurements;
-    for (size_t i = 0; i < where.size(); ++i) measurements.at(where[i]) = what[i];
-    return extract_surface(volume, measurements, palette, only, window_of(tile));
+    return extract_surface(volume, measured, style, only, window_of(tile), window_of(window));
   });
   return py::make_tuple(
       to_array<double>(std::move(mesh.vertices), 3), to_array<int32_t>(std::move(mesh.faces), 3),
-      to_array<uint8_t>(std::move(mesh.labels), 1), to_array<float>(std::move(mesh.confidence), 1),
-      to_array<uint8_t>(std::move(mesh.observed), 1), to_array<uint8_t>(std::move(mesh.colors), 3),
-      to_array<int32_t>(std::move(mesh.edges), 4), mesh.owned);
+      to_array<int32_t>(std::move(mesh.ids), 1), to_array<float>(std::move(mesh.confidence), 1),
+      to_array<bool>(std::move(mesh.observed), 1),
+      to_array<uint8_t>(std::move(mesh.class_colors), 3),
+      to_array<uint8_t>(std::move(mesh.image_colors), 3),
+      to_array<int32_t>(std::move(mesh.lent), 5), to_array<int32_t>(std::move(mesh.borrowed), 5),
+      to_array<int64_t>(std::move(mesh.borrowing), 1));
 }
 
 // Each voxel's place in the volume's flattened arrays, or -1.
@@ -163,10 +174,8 @@ void bind_reconstruction(py::module_& module) {
                              [&] { return Region(self.measurements(), window_of(window)); });
            })
       .def("label", label);
-  py::class_<Grid>(module, "Grid")
-      .def(py::init(&grid_of))
-      .def("locate", locate)
-      .def("surface", surface);
+  py::class_<Grid>(module, "Grid").def(py::init(&grid_of)).def("locate", locate);
+  module.def("surface", surface);
 }
 
 }  // namespace streetform

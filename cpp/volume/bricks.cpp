@@ -6,24 +6,42 @@
 
 namespace streetform {
 
-Grid::Grid(std::vector<Coord> bricks) {
+Grid::Grid(std::vector<Coord> bricks) : coords_(std::move(bricks)) {
   const auto before = [](const Coord& a, const Coord& b) { return lexicographic(a, b); };
-  if (!std::is_sorted(bricks.begin(), bricks.end(), before))
-    std::sort(bricks.begin(), bricks.end(), before);
-  if (!bricks.empty()) corner_ = bricks.front();
-  for (const Coord& brick : bricks) {
-    if (index_.add(brick) % 4096 == 0) Monitor::poll();
-    corner_ = corner_.min(brick);
+  if (!std::ranges::is_sorted(coords_, before)) std::ranges::stable_sort(coords_, before);
+  const auto same = [](const Coord& a, const Coord& b) { return (a == b).all(); };
+  coords_.erase(std::ranges::unique(coords_, same).begin(), coords_.end());
+  if (size()) corner_ = coord(0);
+  for (int brick = 0; brick < size(); ++brick) {
+    if (brick && (coord(brick).head<2>() == coord(brick - 1).head<2>()).all()) continue;
+    if (columns_.add({coord(brick).x(), coord(brick).y(), 0}) % 4096 == 0) Monitor::poll();
+    starts_.push_back(brick), corner_ = corner_.min(coord(brick));
   }
+  starts_.push_back(size());
   corner_ = 16 * shifted(corner_, 4);
   inside_.assign(size(), ~Voxels{0});
   neighbours_.resize(size());
-  parallel_for(size(), 1024, [&](int brick) {
-    for (int axis = 0; axis < 3; ++axis) {
-      neighbours_[brick][axis] = find(coord(brick) + unit(axis));
-      neighbours_[brick][3 + axis] = find(coord(brick) - unit(axis));
+  parallel_for(columns_.size(), 256, [&](int column) {
+    for (int side = 0; side < 6; ++side) {
+      const Coord step = (side < 3 ? 1 : -1) * unit(side % 3);
+      const int other = step.z() ? column : columns_.find(columns_[column] + step);
+      for (int brick = starts_[column]; brick < starts_[column + 1]; ++brick)
+        neighbours_[brick][side] = find_in_column(other, coord(brick).z() + step.z());
     }
   });
+}
+
+std::array<int, 27> Grid::surroundings(int brick) const {
+  std::array<int, 27> bricks;
+  const auto spread = [&](int centre, int axis, int step) {
+    bricks[centre - step] = bricks[centre] < 0 ? -1 : previous(bricks[centre], axis);
+    bricks[centre + step] = bricks[centre] < 0 ? -1 : next(bricks[centre], axis);
+  };
+  bricks[13] = brick;
+  spread(13, 0, 9);
+  for (int centre = 4; centre < 27; centre += 9) spread(centre, 1, 3);
+  for (int centre = 1; centre < 27; centre += 3) spread(centre, 2, 1);
+  return bricks;
 }
 
 Grid Grid::box(const Coord& shape) {

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "common/buffer.h"
 #include "volume/kernels/kernels.h"
 
 namespace streetform {
@@ -54,7 +55,7 @@ inline Coord around(int index) { return Coord(index / 9, index / 3 % 3, index % 
 inline Coord unit(int axis) { return Eigen::Vector3i::Unit(axis).array(); }
 
 inline bool lexicographic(const Coord& a, const Coord& b) {
-  return std::array{a.x(), a.y(), a.z()} < std::array{b.x(), b.y(), b.z()};
+  return a.x() != b.x() ? a.x() < b.x() : a.y() != b.y() ? a.y() < b.y() : a.z() < b.z();
 }
 
 // Numbers coordinates in the order in which they are added.
@@ -103,10 +104,13 @@ class Grid {
   // The voxels from 0 up to `shape`.
   static Grid box(const Coord& shape);
 
-  int size() const { return index_.size(); }
-  const Coord& coord(int brick) const { return index_[brick]; }
-  const std::vector<Coord>& coords() const { return index_.coords(); }
-  int find(const Coord& brick) const { return index_.find(brick); }
+  int size() const { return int(coords_.size()); }
+  const Coord& coord(int brick) const { return coords_[brick]; }
+  const std::vector<Coord>& coords() const { return coords_; }
+  // -1 where it is absent.
+  int find(const Coord& brick) const {
+    return find_in_column(columns_.find({brick.x(), brick.y(), 0}), brick.z());
+  }
   // A voxel's place in an array with kVoxels entries per brick, or -1.
   int64_t place(const Coord& voxel) const {
     const int64_t brick = find(brick_of(voxel));
@@ -116,6 +120,8 @@ class Grid {
   int next(int brick, int axis) const { return neighbours_[brick][axis]; }
   int previous(int brick, int axis) const { return neighbours_[brick][3 + axis]; }
   const std::array<int, 6>& neighbours(int brick) const { return neighbours_[brick]; }
+  // The bricks at each `around`, or -1. One that is reached only across a gap counts as absent.
+  std::array<int, 27> surroundings(int brick) const;
   Voxels inside(int brick) const { return inside_[brick]; }
   // The voxels that are inside, with their next voxel along the axis inside too.
   Voxels edges(int brick, int axis) const;
@@ -131,9 +137,20 @@ class Grid {
   }
 
  private:
-  CoordIndex index_;
+  int find_in_column(int column, int z) const {
+    if (column < 0) return -1;
+    // Most columns have no gaps, and then the first guess is right.
+    const int64_t first = starts_[column], guess = first + z - coords_[first].z();
+    for (int64_t at = std::min<int64_t>(guess, starts_[column + 1] - 1); at >= first; --at)
+      if (coords_[at].z() <= z) return coords_[at].z() == z ? int(at) : -1;
+    return -1;
+  }
+
+  std::vector<Coord> coords_;
+  CoordIndex columns_;
+  std::vector<int> starts_;  // each column's first brick, and the end
   Coord corner_ = Coord::Zero();
-  std::vector<std::array<int, 6>> neighbours_;
+  Buffer<std::array<int, 6>> neighbours_;
   std::vector<Voxels> inside_;
 };
 

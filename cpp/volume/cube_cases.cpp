@@ -4,11 +4,13 @@
 #include <bit>
 #include <span>
 #include <utility>
+#include <vector>
 
 namespace streetform {
 namespace {
 
-constexpr int kEdges = 24;
+constexpr int kEdges = 24;  // an edge is 3 * its lower corner + its axis
+using CubeTriangle = std::array<uint8_t, 3>;
 
 int corner_bit(int axis) { return 4 >> axis; }
 int edge_between(int a, int b) { return 3 * (a & b) + 2 - std::countr_zero(unsigned(a ^ b)); }
@@ -55,20 +57,42 @@ bool triangulate(std::span<const uint8_t> loop, std::vector<CubeTriangle>& trian
   return last < 2;
 }
 
+// A cube lies on the high side of its edges that start at a low corner.
+int quarter(int edge, int solid) {
+  const int corner = edge / 3, axis = edge % 3;
+  const bool u = corner & corner_bit((axis + 1) % 3), v = corner & corner_bit((axis + 2) % 3);
+  const int seen_from_ahead = 2 * v + (u != v);
+  return solid >> corner & 1 ? seen_from_ahead : 3 - seen_from_ahead;
+}
+
+CubeCase cube_case(int solid) {
+  CubeCase cube{};
+  const std::array<int, kEdges> next = rim(solid);
+  std::array<uint8_t, kEdges> numbers{};
+  for (int edge = 0; edge < kEdges; ++edge)
+    if (next[edge] >= 0) numbers[edge] = cube.vertex_count++;
+  std::array<int, kEdges> left = next;
+  std::vector<CubeTriangle> triangles;
+  for (int start = 0; start < kEdges; ++start) {
+    std::vector<uint8_t> loop;
+    for (int edge = start; left[edge] >= 0; edge = std::exchange(left[edge], -1)) {
+      loop.push_back(uint8_t(edge));
+      cube.vertices[numbers[edge]] = {uint8_t(edge / 3), uint8_t(edge % 3), numbers[next[edge]],
+                                      uint8_t(quarter(edge, solid))};
+    }
+    if (!loop.empty()) triangulate(loop, triangles);
+  }
+  for (const auto& [a, b, c] : triangles)
+    cube.triangles[cube.triangle_count++] = {numbers[a], numbers[b], numbers[c]};
+  return cube;
+}
+
 }  // namespace
 
-const std::array<std::vector<CubeTriangle>, 256>& cube_cases() {
+const std::array<CubeCase, 256>& cube_cases() {
   static const auto cases = [] {
-    std::array<std::vector<CubeTriangle>, 256> cases;
-    for (int solid = 0; solid < 256; ++solid) {
-      std::array<int, kEdges> next = rim(solid);
-      for (int start = 0; start < kEdges; ++start) {
-        std::vector<uint8_t> loop;
-        for (int edge = start; next[edge] >= 0; edge = std::exchange(next[edge], -1))
-          loop.push_back(uint8_t(edge));
-        if (!loop.empty()) triangulate(loop, cases[solid]);
-      }
-    }
+    std::array<CubeCase, 256> cases;
+    for (int solid = 0; solid < 256; ++solid) cases[solid] = cube_case(solid);
     return cases;
   }();
   return cases;

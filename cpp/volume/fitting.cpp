@@ -1,195 +1,156 @@
 #include "volume/fitting.h"
 
-#include <Eigen/Geometry>
-#include <Eigen/LU>
-#include <numeric>
-#include <span>
+#include <numbers>
 
 #include "common/parallel.h"
 
 namespace streetform {
 namespace {
 
-// Lengths are in voxels. Each round finds the measurements within its radius of each vertex, then
-// relaxes the mesh towards them.
-constexpr float kRadii[] = {2.4f, 1.85f};
-constexpr int kSweeps = 16, kCurvatureSweeps = 12;
-constexpr int kGrain = 2048;
-constexpr float kAlongNormal = 0.15f;  // weight of a squared distance there; noise lies that way
-constexpr float kOtherSide = 0.05f;    // weight of the far side of a pole or a thin wall
-constexpr float kLeastVariance = 0.04f;
-// Stiffnesses, against 1 for the pull to the neighbours' mean.
-constexpr float kToMeasurements = 40;
-constexpr float kToStart = 0.004f;
-constexpr float kHalfSupport = 0.3f;  // the weight of measurements that gives half the stiffness
-constexpr float kFarthestMove = 1.05f;
-
-Vector3f outward(const Crossing& crossing) {
-  return (crossing.outer - crossing.inner).cast<float>();
-}
-Vector3f start_of(const Crossing& crossing) { return (outward(crossing).array() + 1) / 2; }
-
-// The triangles around each vertex, as the two other corners of each.
-class Fans {
- public:
-  explicit Fans(const Boundary& boundary)
-      : start_(boundary.vertices.size() + 1),
-        after_(3 * boundary.faces.size()),
-        before_(after_.size()) {
-    for (const auto& face : boundary.faces)
-      for (const int vertex : face) ++start_[vertex];
-    std::partial_sum(start_.begin(), start_.end(), start_.begin());
-    for (const auto& face : boundary.faces)
-      for (int i = 0; i < 3; ++i) {
-        const int at = --start_[face[i]];
-        after_[at] = face[(i + 1) % 3], before_[at] = face[(i + 2) % 3];
-      }
-  }
-
-  // The triangles' corners after the vertex, which are also its neighbours.
-  std::span<const int> after(int vertex) const { return part(after_, vertex); }
-  std::span<const int> before(int vertex) const { return part(before_, vertex); }
-
- private:
-  std::span<const int> part(const std::vector<int>& corners, int vertex) const {
-    return {corners.data() + start_[vertex], corners.data() + start_[vertex + 1]};
-  }
-
-  std::vector<int> start_, after_, before_;
+// Each round finds the measurements within its radius of each vertex, in voxels, then relaxes the
+// mesh towards them.
+struct Round {
+  float radius;
+  int sweeps;
 };
+constexpr Round kRounds[] = {{2.0f, 8}, {1.7f, 6}};
+constexpr int kCurvatureSweeps = 6;
 
-// A vertex's wish to be at `target`: the cost (v - target)' stiffness (v - target).
-struct Pull {
-  Matrix3f stiffness = Matrix3f::Zero();
-  Vector3f target = Vector3f::Zero();
-};
+// Momentum carries a pull further in few sweeps. A vertex counts as its own fifth neighbour, or a
+// chequered pattern would never die out.
+constexpr float kMomentum = 0.6f, kEach = (1 + kMomentum) / 5;
+// Stiffnesses.
+constexpr float kToNeighbours = 4 * kEach;
+constexpr float kToMeasurements = 35 * kToNeighbours, kToStart = 0.004f * kToNeighbours;
 
-// The pull is stiff across the directions in which the points are thin: onto a plane, a pole's
-// axis or the middle of a clump. Along a plane the vertex slides freely.
-Pull pull_of(const Measurements& measurements, const Coord& origin, const FittedVertex& vertex,
-             float radius) {
-  Moments around;
-  float support = 0;
-  for_nearby(measurements, origin, vertex.position,
-             [&](const Measurement& cell, const Vector3f& corner, const Vector3f& mean) {
-               const Vector3f offset = mean - vertex.position;
-               const float height = offset.dot(vertex.normal);
-               float weight =
-                   falloff(offset.squaredNorm() - (1 - kAlongNormal) * height * height, radius);
-               if (cell.faces_away_from(vertex.normal)) weight *= kOtherSide;
-               support += weight;
-               around.add(cell.points, corner, weight);
-             });
-  if (support < 1e-6f) return {};
-  const Matrix3f precision =
-      (around.covariance() + kLeastVariance * Matrix3f::Identity()).inverse();
-  const Matrix3f shape = precision * precision;
-  return {kToMeasurements * support / (support + kHalfSupport) / shape.trace() * shape,
-          around.mean()};
-}
+constexpr int kGrain = 4096;
 
-// With a fourth, zero component, a vector fits one register.
-using Eigen::Vector4f;
-Vector4f padded(const Vector3f& v) { return {v.x(), v.y(), v.z(), 0}; }
-
-// Relaxes a boundary by Jacobi sweeps. Each vertex is kept as a move from its start, so that no
-// precision is lost far from the origin.
+// Each vertex is kept as a move from its start, so that no precision is lost far from the origin.
 class Relaxation {
  public:
   explicit Relaxation(const Boundary& boundary)
-      : crossings_(boundary.vertices),
-        fans_(boundary),
-        count_(int(crossings_.size())),
-        twice_starts_(count_),
+      : boundary_(boundary),
+        count_(int(boundary.rings.size())),
         moves_(count_),
-        steps_(count_),
-        next_(count_),
-        updates_(count_) {
-    parallel_for(count_, kGrain,
-                 [&](int v) { twice_starts_[v] << crossings_[v].inner + crossings_[v].outer, 0; });
+        earlier_(count_),
+        forces_(count_),
+        balances_(count_ / Balances::kSize) {
     // The way to the neighbours' mean has a rough part, from the voxels' steps, and a smooth part,
     // from the shape's curvature. Following the second would shrink the shape.
     parallel_for(count_, kGrain, [&](int v) {
-      moves_[v] = steps_[v] = mean_around(v, [&](int other) { return start_offset(v, other); });
+      Quad sum{};
+      if (v < std::ssize(boundary.vertices))
+        for (const int other : boundary.rings[v].around) sum += start_offset(v, other);
+      moves_[v] = forces_[v] = kEach * sum;
     });
-    for (int i = 0; i < kCurvatureSweeps; ++i)
-      sweep([](int, const Vector4f& mean) { return mean; });
-    parallel_for(count_, kGrain, [&](int v) { steps_[v] -= moves_[v], moves_[v].setZero(); });
-  }
-
-  FittedVertex vertex(int v) const {
-    Vector4f normal = padded(1e-3f * outward(crossings_[v]));
-    const auto to = [&](int other) -> Vector4f {
-      return start_offset(v, other) + moves_[other] - moves_[v];
-    };
-    const auto after = fans_.after(v), before = fans_.before(v);
-    for (size_t i = 0; i < after.size(); ++i) normal += to(after[i]).cross3(to(before[i]));
-    return {start_of(crossings_[v]) + moves_[v].head<3>(), normal.normalized().head<3>()};
-  }
-
-  // Balances each vertex between pull(v) and its neighbours.
-  template <class PullOn>
-  void relax(PullOn pull_on) {
+    // These steps make a Chebyshev polynomial of the fourth kind, which smooths as n^2 / 3 plain
+    // sweeps do.
+    for (int i = 1; i <= kCurvatureSweeps; ++i) {
+      const float step = 1 / (1 - std::cos(2 * std::numbers::pi * i / (2 * kCurvatureSweeps + 1)));
+      sweep(nullptr, {step / 4, 1 - step, 0});
+    }
     parallel_for(count_, kGrain, [&](int v) {
-      const Pull pull = pull_on(v);
-      const Matrix3f blend = (pull.stiffness + (1 + kToStart) * Matrix3f::Identity()).inverse();
-      const Vector3f drawn = pull.stiffness * (pull.target - start_of(crossings_[v]));
-      updates_[v] << blend, (blend * (steps_[v].head<3>() + drawn)), Eigen::RowVector4f::Zero();
+      const Quad force = Balances::kUnit * (forces_[v] -= moves_[v]);
+      set_part(v, 0, Balances::kUnit, Balances::kUnit, Balances::kUnit);
+      set_part(v, 1, 0, 0, 0), set_part(v, 2, force[0], force[1], force[2]);
+      moves_[v] = earlier_[v] = Quad{};
     });
-    for (int i = 0; i < kSweeps; ++i)
-      sweep([&](int v, const Vector4f& mean) -> Vector4f {
-        const Vector4f move = updates_[v] * (mean + Vector4f::UnitW());
-        const float length2 = move.squaredNorm();
-        if (length2 <= kFarthestMove * kFarthestMove) return move;
-        return kFarthestMove / std::sqrt(length2) * move;
-      });
   }
+
+  // Puts a vertex in a batch, and gives its position.
+  Quad describe(int v, Batch& batch, int lane) const {
+    const Crossing& crossing = boundary_.vertices[v];
+    const auto& [a, b, c, d] = boundary_.rings[v].around;
+    const Quad position = start_of(crossing) + moves_[v];
+    const Quad across[2] = {start_offset(c, a) + moves_[a] - moves_[c],
+                            start_offset(d, b) + moves_[b] - moves_[d]};
+    for (int k = 0; k < 3; ++k) {
+      batch.position[k][lane] = position[k], batch.move[k][lane] = moves_[v][k];
+      batch.across[0][k][lane] = across[0][k], batch.across[1][k][lane] = across[1][k];
+      batch.force[k][lane] = forces_[v][k];
+    }
+    return position;
+  }
+
+  void take_balance(int v, const Batch& batch, int lane) {
+    for (int part = 0; part < 3; ++part) {
+      const auto* rows = batch.balance + 3 * part;
+      set_part(v, part, rows[0][lane], rows[1][lane], rows[2][lane]);
+    }
+  }
+
+  void relax(int sweeps) {
+    for (int i = 0; i < sweeps; ++i) {
+      const float momentum = i == 0 ? 0 : kMomentum;
+      sweep(balances_.data(), {kEach, kEach - kToStart - kMomentum + momentum, -momentum});
+    }
+  }
+
+  Buffer<Quad> moves() && { return std::move(moves_); }
 
  private:
-  Vector4f start_offset(int from, int to) const {
-    return (twice_starts_[to] - twice_starts_[from]).cast<float>() / 2;
+  Quad start_offset(int from, int to) const {
+    using Halves = uint16_t __attribute__((vector_size(16)));
+    using Wholes = int32_t __attribute__((vector_size(16)));
+    using Words = uint64_t __attribute__((vector_size(16)));
+    const auto twice = [&](int v) {
+      return Halves(Words{std::bit_cast<uint64_t>(boundary_.vertices[v]), 0});
+    };
+    const Halves way = twice(to) - twice(from);
+    // In the high half of a whole number, each keeps its sign.
+    const Wholes raised = Wholes(__builtin_shufflevector(Halves{}, way, 0, 8, 1, 9, 2, 10, 3, 11));
+    return __builtin_convertvector(raised, Quad) * Quad{0x1p-17f, 0x1p-17f, 0x1p-17f, 0};
   }
 
-  template <class Value>
-  Vector4f mean_around(int v, Value value) const {
-    const auto neighbours = fans_.after(v);
-    Vector4f sum = Vector4f::Zero();
-    for (const int other : neighbours) sum += value(other);
-    return sum * (1.f / int(neighbours.size()));
+  void set_part(unsigned v, int part, int x, int y, int z) {
+    int16_t* to = balances_[v / Balances::kSize].parts[part][v % Balances::kSize];
+    to[0] = int16_t(x), to[1] = int16_t(y), to[2] = int16_t(z), to[3] = 0;
   }
 
-  // Replaces each move by rule(v, the mean of its neighbours' moves).
-  template <class Rule>
-  void sweep(Rule rule) {
-    parallel_for(count_, kGrain, [&](int v) {
-      next_[v] =
-          rule(v, mean_around(v, [&](int other) -> const Vector4f& { return moves_[other]; }));
+  void sweep(const Balances* balances, Stencil stencil) {
+    parallel_for((count_ + kGrain - 1) / kGrain, 1, [&](int run) {
+      kernels().relax(boundary_.rings.data(), balances, moves_.data(), earlier_.data(),
+                      run * kGrain, std::min((run + 1) * kGrain, count_), stencil);
     });
-    moves_.swap(next_);
+    moves_.swap(earlier_);
   }
 
-  const std::vector<Crossing>& crossings_;
-  const Fans fans_;
+  const Boundary& boundary_;
   const int count_;
-  std::vector<Eigen::Array4i> twice_starts_;
-  std::vector<Vector4f> moves_, steps_, next_;
-  std::vector<Eigen::Matrix4f>
-      updates_;  // affine maps, from the neighbours' mean move to the vertex's
+  Buffer<Quad> moves_, earlier_, forces_;
+  Buffer<Balances> balances_;
 };
 
 }  // namespace
 
-std::vector<FittedVertex> fit(const Boundary& boundary, const std::vector<uint8_t>& visible,
-                              const Measurements& measurements) {
+Buffer<Quad> fit(const Boundary& boundary, const Samples& samples, const Buffer<uint8_t>& labels,
+                 const Buffer<uint8_t>& visible, const Listener& hear) {
   Relaxation mesh(boundary);
-  for (const float radius : kRadii)
-    mesh.relax([&](int v) {
-      const Coord& origin = boundary.vertices[v].inner;
-      return visible[v] ? pull_of(measurements, origin, mesh.vertex(v), radius) : Pull{};
+  for (const Round& round : kRounds) {
+    parallel_for(boundary.patches.size(), 64, [&](int patch) {
+      const auto [brick, begin, end] = boundary.patches[patch];
+      if (!samples.any_near(brick)) return;
+      Batch batch{};
+      for (int first = begin; first < end; first += Batch::kSize) {
+        const int size = std::min(Batch::kSize, end - first);
+        Quad low = Quad{} + INFINITY, high = -low;
+        for (int lane = 0; lane < size; ++lane) {
+          const Quad position = mesh.describe(first + lane, batch, lane);
+          low = low < position ? low : position, high = high > position ? high : position;
+          batch.label[lane] = labels[first + lane];
+          batch.stiffness[lane] = visible[first + lane] * kToMeasurements;
+        }
+        Nearby nearby[Samples::kMostGathered];
+        const int count = samples.gather(brick, low, high, nearby);
+        const bool is_last = &round + 1 == std::end(kRounds);
+        kernels().weigh(batch, size, nearby, count, round.radius, is_last);
+        for (int lane = 0; lane < size; ++lane) mesh.take_balance(first + lane, batch, lane);
+        if (is_last && count) hear(first, size, batch);
+      }
     });
-  std::vector<FittedVertex> fitted(visible.size());
-  parallel_for(fitted.size(), kGrain, [&](int v) { fitted[v] = mesh.vertex(v); });
-  return fitted;
+    mesh.relax(round.sweeps);
+  }
+  return std::move(mesh).moves();
 }
 
 }  // namespace streetform

@@ -89,9 +89,6 @@ struct Measurement {
     color += other.color, colored += other.colored;
     other.votes.for_each([&](int label, float weight) { votes.add(label, scale * weight); });
   }
-
-  // Whether the sensors were clearly behind a surface with that normal.
-  bool faces_away_from(const Vector3f& normal) const { return view.dot(normal) < -0.3f * frames; }
 };
 
 constexpr int kMeasurementFloats = 26;

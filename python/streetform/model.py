@@ -22,7 +22,7 @@ from streetform.settings import Settings
 from streetform.summary import Summary
 from streetform.tasks import Runner
 from streetform.validation import as_numbers, as_path
-from streetform.volume.meshing import welded_pieces
+from streetform.volume.meshing import Style, welded_pieces
 from streetform.volume.tiles import Tiles
 from streetform.volume.tiling import Tiling
 
@@ -102,20 +102,23 @@ class Model:
 
         A chunk shares no vertex with another, and its faces index those of all chunks so far.
         """
-        names, palette = self.classes.names, self.classes.colors
+        names = self.classes.names
         if only is not None and only not in names[1:]:
             raise InputError(f"{only!r} is not one of the classes {list(names[1:])}")
         colored = any(entry.colored for entry in self.volume.entries.values())
         label = None if only is None else names.index(only)
-        for piece, faces in welded_pieces(self.volume, palette, label, runner):
+        style = Style(
+            self.settings.world_from_voxels(), self.classes.ids, self.classes.colors, colored
+        )
+        for piece, faces in welded_pieces(self.volume, style, label, runner):
             mesh = Mesh(
-                self.settings.from_voxels(piece.vertices),
+                piece.vertices,
                 piece.faces,
-                self.classes.ids.take(piece.labels),
+                piece.labels,
                 piece.confidence,
-                piece.observed.view(np.bool_),
-                palette.take(piece.labels, axis=0),
-                piece.colors if colored else None,
+                piece.observed,
+                piece.class_colors,
+                piece.image_colors if colored else None,
                 self.settings.crs,
                 self.settings.up,
                 dict(zip(self.classes.ids[1:].tolist(), names[1:], strict=True)),
@@ -154,7 +157,7 @@ class Model:
         """
         labels, corner = self.volume.dense(self.classes.ids, OUTSIDE)
         world_from_index = np.eye(4)
-        world_from_index[:3, :3] = self.settings.voxel_size * self.settings.grid_from_world().T
+        world_from_index[:3, :3] = self.settings.world_from_voxels()[:, :3]
         world_from_index[:3, 3] = self.settings.from_voxels(corner + 0.5)
         return labels, world_from_index
 

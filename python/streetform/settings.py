@@ -64,8 +64,12 @@ class Settings(BaseModel):
         """Points of the world, (..., 3), in the grid's frame and in voxels."""
         return np.asarray((points - self.origin) @ self.grid_from_world().T / self.voxel_size)
 
+    def world_from_voxels(self) -> NDArray[np.float64]:
+        """(3, 4)."""
+        return np.column_stack([self.voxel_size * self.grid_from_world().T, self.origin])
+
     def from_voxels(self, voxels: NDArray[Any]) -> NDArray[np.float64]:
-        points: NDArray[np.float64] = voxels @ (self.voxel_size * self.grid_from_world())
+        points: NDArray[np.float64] = voxels @ self.world_from_voxels()[:, :3].T
         points += self.origin
         return points
 

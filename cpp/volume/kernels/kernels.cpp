@@ -1,5 +1,6 @@
 // Compiled once per instruction set; SF_KERNELS names the table that each compilation exports.
 #include "volume/kernels/bounds.h"
+#include "volume/kernels/fit.h"
 
 namespace streetform {
 namespace {
@@ -48,6 +49,7 @@ void project(const PairCost& cost, float* n) {
 }  // namespace
 
 extern const Kernels SF_KERNELS;
-const Kernels SF_KERNELS{kInstructionSet, primal, dual, energy, bound, above, support, project};
+const Kernels SF_KERNELS{kInstructionSet, primal,  dual,    energy, bound,
+                         above,           support, project, weigh,  relax};
 
 }  // namespace streetform

@@ -12,6 +12,8 @@
 
 #include <cstdint>
 
+#include "volume/kernels/mesh.h"
+
 namespace streetform {
 
 constexpr int kMaxLabels = 64;
@@ -90,6 +92,14 @@ struct Kernels {
   // phi(n), and the nearest point to n in the convex set whose support function is phi.
   float (*support)(const PairCost&, const float* n);
   void (*project)(const PairCost&, float* n);
+
+  // Balances the first `size` vertices of a batch against the samples within about `radius`. With
+  // `witness`, it also makes the sums.
+  void (*weigh)(Batch&, int size, const Nearby*, int count, float radius, bool witness);
+  // Writes some vertices' next moves over those `before`. Without balances, that is the stencil's
+  // sum. Both ends are multiples of Balances::kSize.
+  void (*relax)(const Ring*, const Balances*, const Quad* now, Quad* before, int begin, int end,
+                Stencil);
 };
 
 // The widest that this processor runs, unless the variable STREETFORM_SIMD names another.

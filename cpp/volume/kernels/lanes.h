@@ -40,6 +40,15 @@ typedef float UnalignedVec __attribute__((vector_size(4 * kLanes), aligned(4)));
 
 SF_INLINE Vec splat(float value) { return value - Vec{}; }
 SF_INLINE Vec load(const float* from) { return *reinterpret_cast<const UnalignedVec*>(from); }
+SF_INLINE Vec load(const int16_t* from) {
+#if defined(__AVX512F__)
+  return _mm512_cvtepi32_ps(_mm512_cvtepi16_epi32(_mm256_loadu_si256((const __m256i*)from)));
+#elif defined(__AVX2__)
+  return _mm256_cvtepi32_ps(_mm256_cvtepi16_epi32(_mm_loadu_si128((const __m128i*)from)));
+#else
+  return __builtin_convertvector(Ints{from[0], from[1], from[2], from[3]}, Vec);
+#endif
+}
 SF_INLINE void store(float* to, Vec value) { *reinterpret_cast<UnalignedVec*>(to) = value; }
 
 #if defined(SF_NATIVE)
@@ -55,7 +64,24 @@ SF_INLINE Vec sqrt(Vec a) {
 }
 #endif
 
+// Good to about four digits.
+SF_INLINE Vec rough_inverse_sqrt(Vec a) {
+#if defined(__AVX512F__)
+  return _mm512_rsqrt14_ps(a);
+#elif defined(SF_NATIVE)
+  return SF_NATIVE(rsqrt)(a);
+#else
+  return 1 / sqrt(a);
+#endif
+}
+
 SF_INLINE Vec positive(Vec a) { return max(a, Vec{}); }
+
+// `a` holds floats or vectors.
+template <class Number>
+SF_INLINE Vec dot(const Number* a, const Vec (&b)[3]) {
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
 
 SF_INLINE Ints lane_index() {
   constexpr int32_t kIndex[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};

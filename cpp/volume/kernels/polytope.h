@@ -6,10 +6,6 @@
 namespace streetform {
 namespace {
 
-SF_INLINE Vec dot(const float* a, const Vec (&b)[3]) {
-  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
 Vec polytope_support(const Polytope& shape, const Vec (&n)[3]) {
   Vec most{};
   for (const auto* edge = shape.edges; edge < shape.edges + shape.edge_count; ++edge)

@@ -71,18 +71,21 @@ class Evidence:
 class Grid:
     def __init__(self, bricks: _Ints, /) -> None: ...
     def locate(self, voxels: _Ints, /) -> NDArray[np.int64]: ...
-    def surface(
-        self,
-        labels: _Bytes,
-        shares: _Bytes,
-        measured_voxels: _Ints,
-        measurements: _Floats,
-        palette: _Bytes,
-        only: int | None,
-        tile: Sequence[int],
-        watch: _Watch,
-        /,
-    ) -> tuple[NDArray[np.float64], _Ints, _Bytes, _Floats, _Bytes, _Bytes, _Ints, int]: ...
+
+def surface(
+    parts: Sequence[tuple[_Ints, _Bytes, _Bytes]],
+    measured_voxels: _Ints,
+    measurements: _Floats,
+    world_from_voxels: NDArray[np.float64],
+    ids: _Ints,
+    palette: _Bytes,
+    image_colors: bool,
+    only: int | None,
+    tile: Sequence[int],
+    window: Sequence[int],
+    watch: _Watch,
+    /,
+) -> tuple[Any, ...]: ...
 
 @final
 class Clusters:

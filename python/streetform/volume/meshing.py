@@ -27,22 +27,39 @@ _STEPS = ((0, 1), (1, 0), (1, 1))
 
 
 class Piece(NamedTuple):
-    """A tile's mesh, whole in itself. The vertices from `owned` on are borrowed."""
+    """A tile's mesh, whole in itself. The arrays up to `image_colors` are those of a `Mesh`."""
 
     vertices: NDArray[np.float64]
-    """In voxels."""
     faces: NDArray[np.int32]
-    labels: NDArray[np.uint8]
+    labels: NDArray[np.int32]
     confidence: NDArray[np.float32]
-    observed: NDArray[np.uint8]
-    colors: NDArray[np.uint8]
-    edges: NDArray[np.int32]
-    """(V, 4): a vertex is known by the lower voxel of the edge that it lies on, and its axis."""
-    owned: int
+    observed: NDArray[np.bool_]
+    class_colors: NDArray[np.uint8]
+    image_colors: NDArray[np.uint8]
+    lent: NDArray[np.int32]
+    """(N, 5): vertices that other tiles may borrow: the edge's lower voxel, its axis, the index."""
+    borrowed: NDArray[np.int32]
+    """The same for the last vertices, which belong to other tiles."""
+    borrowing: NDArray[np.int64]
+    """The places in the flattened `faces` that name those."""
+
+    @property
+    def owned(self) -> int:
+        return len(self.vertices) - len(self.borrowed)
+
+
+class Style(NamedTuple):
+    """How voxels and labels appear in the mesh."""
+
+    world_from_voxels: NDArray[np.float64]
+    """(3, 4)."""
+    ids: NDArray[np.int32]
+    palette: NDArray[np.uint8]
+    has_image_colors: bool
 
 
 def welded_pieces(
-    tiles: Tiles, palette: NDArray[np.uint8], only: int | None, runner: Runner
+    tiles: Tiles, style: Style, only: int | None, runner: Runner
 ) -> Iterator[tuple[Piece, NDArray[np.int32]]]:
     """Each piece, with its faces as indices into the owned vertices of all pieces so far."""
     solved = {tile: entry.voxels for tile, entry in tiles.entries.items() if entry.voxels}
@@ -53,7 +70,7 @@ def welded_pieces(
     if runner.client is not None:
         tiles.shelf.spill()
     tasks = [
-        partial(_mesh, tiles.near(tiles.tiling.window(tile)), tile, palette, only, runner.budget)
+        partial(_mesh, tiles.near(tiles.tiling.window(tile)), tile, style, only, runner.budget)
         for tile in order
     ]
     sizes = [solved.get(tile, 0) for tile in order]
@@ -63,17 +80,14 @@ def welded_pieces(
         yield piece, welder.faces(tile, piece)
 
 
-def _mesh(
-    tiles: Tiles, tile: Tile, palette: NDArray[np.uint8], only: int | None, budget: Budget
-) -> Piece:
+def _mesh(tiles: Tiles, tile: Tile, style: Style, only: int | None, budget: Budget) -> Piece:
     core = tiles.tiling.core(tile)
     window, largest = core.grown(_MARGIN), max(entry.voxels for entry in tiles.entries.values())
     with budget.reserved(_WORKING_BYTES * largest, watch):
-        labelled, measured = tiles.labelled(window), tiles.measured(window)
-        if labelled.labels.max(initial=0) >= len(palette):
-            raise InputError(f"{tiles.shelf.folder}: is damaged: it has more labels than classes")
-        arrays = labelled.labels, labelled.shares, measured.measured_voxels, measured.measurements
-        return Piece(*_core.Grid(labelled.bricks).surface(*arrays, palette, only, core, watch))
+        parts = [(part.bricks, part.labels, part.shares) for part in tiles.near(window).each()]
+        measured = tiles.measured(window, at_least=True)
+        arrays = measured.measured_voxels, measured.measurements
+        return Piece(*_core.surface(parts, *arrays, *style, only, core, window, watch))
 
 
 class _Welder:
@@ -88,23 +102,21 @@ class _Welder:
             raise InputError("the mesh has over 2 billion vertices; use larger voxels")
         x, y = tile
         corner = self._tiling.core(tile)[:2]
-        numbers = np.arange(self._count, self._count + len(piece.vertices), dtype=np.int32)
         lenders = [other for i, j in _STEPS if (other := (x + i, y + j)) in self._lent]
         lent = np.vstack([np.empty((0, 5), np.int64), *(self._lent[other] for other in lenders)])
         keys = _keys(lent, corner)
         order = np.argsort(keys)
-        places = np.searchsorted(keys, _keys(piece.edges[piece.owned :], corner), sorter=order)
-        numbers[piece.owned :] = lent[order[places], 4]
+        numbers = lent[order[np.searchsorted(keys, _keys(piece.borrowed, corner), sorter=order)], 4]
+        faces = piece.faces + np.int32(self._count) if self._count else piece.faces
+        faces.put(piece.borrowing, numbers[piece.faces.take(piece.borrowing) - piece.owned])
 
-        own = piece.edges[: piece.owned]
-        rim = np.flatnonzero((own[:, 0] == corner[0]) | (own[:, 1] == corner[1]))
-        self._lent[tile] = np.column_stack([own[rim], numbers[rim]]).astype(np.int64)
+        self._lent[tile] = piece.lent + np.array([0, 0, 0, 0, self._count])
         self._waiting.remove(tile)
         for a, b in (tile, *lenders):
             if not any((a - i, b - j) in self._waiting for i, j in _STEPS):
                 del self._lent[a, b]
         self._count += piece.owned
-        return numbers.take(piece.faces)
+        return faces
 
 
 def _keys(edges: NDArray[Any], corner: tuple[int, ...]) -> NDArray[np.int64]:

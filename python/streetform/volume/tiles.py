@@ -93,14 +93,18 @@ class Tiles:
         whole = Labelled.joined(parts)
         return whole.take(np.lexsort(whole.bricks.T[::-1])) if len(parts) > 1 else whole
 
-    def measured(self, window: Window) -> Measured:
+    def measured(self, window: Window, *, at_least: bool = False) -> Measured:
+        """With `at_least`, rows beyond the window may come too, where that spares a copy."""
         tiles = self._meeting(window)
-        covering = [tile for tile in tiles if window.within(self.tiling.window(tile)) == window]
+        for tile in tiles:
+            if window.within(self.tiling.window(tile)) == window:
+                whole = Measured.read(self.shelf, self.entries[tile].record)
+                return whole if at_least else whole.within(window)
         return Measured.joined(
             Measured.read(self.shelf, self.entries[tile].record).within(
-                window if covering else window.within(self.tiling.core(tile))
+                window.within(self.tiling.core(tile))
             )
-            for tile in covering[:1] or tiles
+            for tile in tiles
         )
 
     def look_up(self, voxels: NDArray[np.int32]) -> tuple[NDArray[np.bool_], NDArray[np.uint8]]:
