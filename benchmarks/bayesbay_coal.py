@@ -1,6 +1,7 @@
 """The coal-mining example on our engine and on BayesBay: effective samples of k a CPU second.
 
 Both get the example's prior and likelihood functions and the same proposals, on one core.
+Ours runs twice: with the example's ready-made moves, and with the same moves written in Python.
 BayesBay runs twice: given the likelihood, which it evaluates at both states of every step, and
 given a ratio that remembers the current state's, which is the fastest way to use it.
 """
@@ -22,7 +23,7 @@ from bayesbay import BaseBayesianInversion
 
 from harness import print_table
 from streetform import sampling
-from streetform.sampling import State
+from streetform.sampling import Aux, Move, State
 
 coal = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[1] / "examples/coal_mining.py")))
 CHAINS, THIN, WARMUP = 4, 10, 5000
@@ -36,9 +37,56 @@ def generated_days() -> list[float]:
     return sorted(np.concatenate([rng.uniform(*period) for period in periods]).tolist())
 
 
-def ours(model: sampling.Model, draws: int, seed: int) -> np.ndarray:
+def insert(state: State, aux: Aux) -> tuple[State, Aux, float]:
+    points, day = state.values.tolist(), aux.values.item()
+    place = bisect(points, day)
+    points.insert(place, day)
+    return State(state.topology + 1, np.array(points)), Aux(choice=place), 0.0
+
+
+def remove(state: State, aux: Aux) -> tuple[State, Aux, float]:
+    points = state.values.tolist()
+    day = points.pop(aux.choice)
+    return State(state.topology - 1, np.array(points)), Aux(np.array([day])), 0.0
+
+
+def add_step(state: State, aux: Aux) -> tuple[State, Aux, float]:
+    values = state.values.copy()
+    values[aux.choice] += aux.values.item()
+    return State(state.topology, values), Aux(-aux.values, aux.choice), 0.0
+
+
+LOG_BIRTH, PEAK = -math.log(coal.DAYS), 1 / (coal.SHIFT_DAYS * math.sqrt(math.tau))
+BIRTH = Move(
+    "birth",
+    draw=lambda x, rng: Aux(np.array([coal.DAYS * rng.random()])),
+    log_density=lambda x, u: LOG_BIRTH if 0 <= u.values.item() < coal.DAYS else -math.inf,
+    apply=insert,
+    weight=lambda x: x.topology < coal.MOST_CHANGES,
+)
+DEATH = Move(
+    "death",
+    draw=lambda x, rng: Aux(choice=int(rng.random() * x.topology)),
+    log_density=lambda x, u: -math.log(x.topology),
+    apply=remove,
+    weight=lambda x: x.topology > 1,
+)
+SHIFT = Move(
+    "shift",
+    draw=lambda x, rng: Aux(
+        np.array([coal.SHIFT_DAYS * rng.standard_normal()]), int(rng.random() * x.topology)
+    ),
+    log_density=lambda x, u: (
+        math.log(PEAK / x.topology) - (u.values.item() / coal.SHIFT_DAYS) ** 2 / 2
+    ),
+    apply=add_step,
+)
+IN_PYTHON = sampling.AtRandom(sampling.Pair(BIRTH, DEATH), SHIFT, weights=coal.KERNEL.weights)
+
+
+def ours(model: sampling.Model, draws: int, seed: int, kernel: sampling.Kernel) -> np.ndarray:
     schedule = {"chains": CHAINS, "warmup": WARMUP, "draws": draws, "thin": THIN, "seed": seed}
-    return sampling.sample(model, coal.KERNEL, coal.draw_prior, **schedule).arrays["topology"]
+    return sampling.sample(model, kernel, coal.draw_prior, **schedule).arrays["topology"]
 
 
 class Point:
@@ -106,10 +154,11 @@ def theirs(model: sampling.Model, draws: int, seed: int, remember: bool) -> np.n
 
 
 def compare(table: Path | None = None, draws: int = 8000) -> list[dict]:
-    """A row for each engine, ours first. Without a `table` of dates, the events are generated."""
+    """Our two rows, then BayesBay's. Without a `table` of dates, the events are generated."""
     model = coal.model(coal.read_days(table) if table else generated_days())
     engines: dict[str, Callable[..., np.ndarray]] = {
-        "streetform": ours,
+        "streetform, ready-made moves": partial(ours, kernel=coal.KERNEL),
+        "streetform, moves in Python": partial(ours, kernel=IN_PYTHON),
         "BayesBay, given the likelihood": partial(theirs, remember=False),
         "BayesBay, given a ratio that remembers": partial(theirs, remember=True),
     }

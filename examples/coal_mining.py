@@ -13,7 +13,7 @@ import numpy as np
 from numpy.random import Generator
 
 from streetform import sampling
-from streetform.sampling import Aux, Move, State
+from streetform.sampling import State
 
 DAYS = 40907.0
 MOST_CHANGES = 6
@@ -53,37 +53,10 @@ def model(days: list[float]) -> sampling.Model:
     return sampling.Model(log_prior, log_likelihood)
 
 
-def insert(state: State, aux: Aux) -> tuple[State, Aux, float]:
-    points, day = state.values.tolist(), aux.values.item()
-    place = bisect(points, day)
-    points.insert(place, day)
-    return State(state.topology + 1, np.array(points)), Aux(choice=place), 0.0
-
-
-def remove(state: State, aux: Aux) -> tuple[State, Aux, float]:
-    points = state.values.tolist()
-    day = points.pop(aux.choice)
-    return State(state.topology - 1, np.array(points)), Aux(np.array([day])), 0.0
-
-
-BIRTH_AND_DEATH = sampling.Pair(
-    Move(
-        "birth",
-        draw=lambda state, rng: Aux(np.array([DAYS * rng.random()])),
-        log_density=lambda state, aux: -math.log(DAYS) if 0 <= aux.values[0] < DAYS else -math.inf,
-        apply=insert,
-        weight=lambda state: state.topology < MOST_CHANGES,
-    ),
-    Move(
-        "death",
-        draw=lambda state, rng: Aux(choice=int(rng.random() * state.topology)),
-        log_density=lambda state, aux: -math.log(state.topology),
-        apply=remove,
-        weight=lambda state: state.topology > 1,
-    ),
-)
 KERNEL = sampling.AtRandom(
-    BIRTH_AND_DEATH, sampling.random_walk(SHIFT_DAYS, "shift"), weights=[3, 1]
+    sampling.birth_and_death(0, DAYS, fewest=1, most=MOST_CHANGES, ordered=True),
+    sampling.random_walk(SHIFT_DAYS, "shift"),
+    weights=[3, 1],
 )
 
 

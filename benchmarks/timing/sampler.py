@@ -22,11 +22,13 @@ def rows(bench: Bench) -> None:
     table = bench.shared and bench.shared / "data" / "statistics" / "coal.csv"
     given = "coal data" if table else "generated events"
     if (found := bench.run(compare, table)).absent:
-        runs = [bench.record("Both engines", given, found)] * 2
+        runs = [bench.record("Both engines", given, found)] * 3
     else:
         runs = []
         for row in found["rows"]:
             engine, seconds = row.pop("engine"), SAMPLES / row["ESS a second"]
             runs.append(bench.record(engine, given, Run(seconds, seconds, figures=row)))
+    ready, in_python, *peers = runs
     work = f"A model in Python: {SAMPLES:,} effective samples of k"
-    bench.faster(work, given, runs[0], "BayesBay", fastest(*runs[1:]), 2)
+    bench.faster(f"{work}, ready-made moves", given, ready, "BayesBay", fastest(*peers), 2)
+    bench.faster(f"{work}, moves in Python", given, in_python, "BayesBay", fastest(*peers), 2)

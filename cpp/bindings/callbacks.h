@@ -5,25 +5,10 @@
 #include <cmath>
 #include <utility>
 
-#include "bindings/common.h"
+#include "bindings/fast_calls.h"
 #include "sampling/kernels.h"
 
 namespace streetform {
-
-using Object = py::object;
-
-// Without the tuple of arguments that pybind11's call builds.
-template <class... Arguments>
-Object call(const Object& function, const Arguments&... arguments) {
-  PyObject* const stack[] = {arguments.ptr()...};
-  PyObject* result = PyObject_Vectorcall(function.ptr(), stack, sizeof...(arguments), nullptr);
-  if (!result) throw py::error_already_set();
-  return py::reinterpret_steal<Object>(result);
-}
-
-inline Object item(const Object& tuple, int index) {
-  return py::reinterpret_borrow<Object>(PyTuple_GET_ITEM(tuple.ptr(), index));
-}
 
 // Checks one function's results. `source` names the function in errors.
 class Results {
@@ -138,7 +123,7 @@ class CheckedMove {
   }
 
   Object run_, weight_, draw_, log_density_, apply_;
-  Object rng_ = py::reinterpret_steal<Object>(PyUnicode_InternFromString("rng"));
+  Object rng_ = interned("rng");
   Array<int64_t> proposals_;  // that kept the topology, and that changed it
   Results weights_ = results("weight"), draws_ = results("draw"),
           densities_ = results("log_density"), images_ = results("apply"),

@@ -1,6 +1,7 @@
 // Runs models written in Python on the engine. States and auxiliary variables are Python objects
 // that never change, so copies share them. The GIL is held throughout.
 #include "bindings/callbacks.h"
+#include "bindings/ready_moves.h"
 #include "sampling/chains.h"
 
 namespace streetform {
@@ -95,6 +96,15 @@ void bind_sampler(py::module_ module) {
   module.def("densities", [](const Object& callbacks, const Object& state) {
     const Density density = CheckedModel(callbacks)(state);
     return std::pair(density.log_prior, density.log_likelihood);
+  });
+  module.def("construct_natively", [](const py::type& named_pair) {
+    reinterpret_cast<PyTypeObject*>(named_pair.ptr())->tp_vectorcall = construct_pair;
+  });
+  module.def("random_walk", [](double scale) { return functions_of(RandomWalk(scale)); });
+  module.def("birth_and_death", [](std::vector<double> low, std::vector<double> high,
+                                   py::ssize_t fewest, py::ssize_t most, bool ordered) {
+    const Components components{std::move(low), std::move(high), fewest, most, ordered};
+    return std::pair(functions_of(Birth(components)), functions_of(Death(components)));
   });
   module.def("run", run);
   module.def("log_ratio", log_ratio);

@@ -14,7 +14,7 @@ def test_coal_mining(tmp_path):
     example = runpy.run_path(str(EXAMPLES / "coal_mining.py"))
     model, draw_prior = example["model"]([10.0, 20000.0]), example["draw_prior"]
     state = draw_prior(np.random.default_rng(0))
-    assert check_move(model, example["BIRTH_AND_DEATH"], [state], trials=3, draws=500)
+    assert check_move(model, example["KERNEL"].kernels[0], [state], trials=3, draws=500)
     assert check_prior(model, example["KERNEL"], draw_prior, draws=1000, thin=6)
     years = np.r_[np.linspace(1852, 1880, 150), np.linspace(1885, 1960, 20)]
     np.savetxt(tmp_path / "years.csv", years, header="date")

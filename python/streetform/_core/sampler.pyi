@@ -1,9 +1,18 @@
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
+
+from numpy.random import Generator
 
 from streetform.sampling.callbacks import Callbacks
 from streetform.sampling.model import State
 from streetform.sampling.moves import Aux, Move
+
+_Functions: TypeAlias = tuple[
+    Callable[[State, Generator], Aux],
+    Callable[[State, Aux], float],
+    Callable[[State, Aux], tuple[State, Aux, float]],
+    Callable[[State], float],
+]
 
 class CheckedMove:
     def __init__(self, move: Move, callbacks: Callbacks, /) -> None: ...
@@ -15,6 +24,11 @@ class CheckedMove:
     def apply(self, state: State, aux: Aux, /) -> tuple[State, Aux, float]: ...
 
 def densities(callbacks: Callbacks, state: State, /) -> tuple[float, float]: ...
+def construct_natively(named_pair: type[State | Aux], /) -> None: ...
+def random_walk(scale: float, /) -> _Functions: ...
+def birth_and_death(
+    low: Sequence[float], high: Sequence[float], fewest: int, most: int, ordered: bool, /
+) -> tuple[_Functions, _Functions]: ...
 def run(
     callbacks: Callbacks,
     plan: tuple[Any, ...],

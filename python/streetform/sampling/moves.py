@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.random import Generator
 
+from streetform._core import sampler
 from streetform.errors import InputError
 from streetform.sampling.model import State, Vector
 
@@ -17,6 +18,11 @@ class Aux(NamedTuple):
 
     values: Vector = np.empty(0)
     choice: int = 0
+
+
+# A step of a user's move makes three of these, which in Python would take a fifth of its time.
+sampler.construct_natively(State)
+sampler.construct_natively(Aux)
 
 
 @dataclass(frozen=True)
@@ -89,37 +95,3 @@ def directions(move: Move | Pair) -> tuple[Move, ...]:
     if not all(isinstance(one, Move) for one in group):
         raise InputError(f"expected a Move or a Pair of them, not {move!r}")
     return group
-
-
-def random_walk(scale: float, name: str = "random walk") -> Move:
-    """Adds a normal step with the standard deviation `scale` to one value, chosen at random."""
-    if not 0 < scale < math.inf:
-        raise InputError(f"a random walk's scale must be positive and finite, not {scale}")
-    peak = 1 / (scale * math.sqrt(math.tau))
-
-    def draw(state: State, rng: Generator) -> Aux:
-        return Aux(np.array([scale * rng.standard_normal()]), int(rng.random() * len(state.values)))
-
-    def log_density(state: State, aux: Aux) -> float:
-        return math.log(peak / len(state.values)) - (aux.values.item() / scale) ** 2 / 2
-
-    def apply(state: State, aux: Aux) -> tuple[State, Aux, float]:
-        values = state.values.copy()
-        values[aux.choice] += aux.values.item()
-        return State(state.topology, values), Aux(-aux.values, aux.choice), 0.0
-
-    return Move(name, draw, log_density, apply, weight=lambda state: len(state.values) > 0)
-
-
-def metropolis_hastings(
-    propose: Callable[[State, Generator], Vector],
-    log_density: Callable[[State, Vector], float],
-    name: str = "Metropolis-Hastings",
-) -> Move:
-    """Proposes new values for the topology; `log_density(state, values)` is the proposal's."""
-    return Move(
-        name,
-        draw=lambda state, rng: Aux(propose(state, rng)),
-        log_density=lambda state, aux: log_density(state, aux.values),
-        apply=lambda state, aux: (State(state.topology, aux.values), Aux(state.values), 0.0),
-    )
