@@ -98,19 +98,18 @@ class Point:
         self.state, self.log_prior = state, coal.log_prior(state)
 
 
-def birth_chance(k: int) -> float:
-    return 1.0 if k == 1 else 0.0 if k == coal.MOST_CHANGES else 0.5
+BIRTH_CHANCE = [1.0, 1.0, *[0.5] * (coal.MOST_CHANGES - 2), 0.0]  # by k
 
 
 def birth_or_death(old: Point) -> tuple[Point, float]:
     k, points = old.state.topology, old.state.values.tolist()
-    if random.random() < birth_chance(k):
+    if random.random() < BIRTH_CHANCE[k]:
         day = coal.DAYS * random.random()
         points.insert(bisect(points, day), day)
-        ratio = (1 - birth_chance(k + 1)) / (k + 1) * coal.DAYS / birth_chance(k)
+        ratio = (1 - BIRTH_CHANCE[k + 1]) / (k + 1) * coal.DAYS / BIRTH_CHANCE[k]
     else:
         del points[int(random.random() * k)]
-        ratio = birth_chance(k - 1) / coal.DAYS * k / (1 - birth_chance(k))
+        ratio = BIRTH_CHANCE[k - 1] / coal.DAYS * k / (1 - BIRTH_CHANCE[k])
     new = Point(State(len(points), np.array(points)))
     return new, new.log_prior - old.log_prior + math.log(ratio)
 

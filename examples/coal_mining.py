@@ -21,16 +21,21 @@ MEAN_CHANGES = 3.0  # of the Poisson prior on k, before it is cut to 1..MOST_CHA
 PRIOR_DAYS = 200.0  # each rate is Gamma(shape 1, rate PRIOR_DAYS)
 SHIFT_DAYS = 1000.0  # the standard deviation of a step that moves one change point
 
+# The prior's terms that depend on k alone: the Poisson chance, and the points' normaliser.
+LOG_CONSTANTS = [
+    math.log(MEAN_CHANGES**k / math.factorial(k) * math.factorial(2 * k + 1) / DAYS ** (2 * k + 1))
+    for k in range(MOST_CHANGES + 1)
+]
+
 
 def log_prior(state: State) -> float:
     """The change points are the even order statistics of 2k + 1 uniform draws."""
-    k, spans, last = state.topology, 1.0, 0.0
+    spans, last = 1.0, 0.0
     for edge in (*state.values.tolist(), DAYS):
         if edge <= last:
             return -math.inf
-        spans, last = spans * (edge - last) / DAYS, edge
-    poisson = k * math.log(MEAN_CHANGES) - math.lgamma(k + 1)
-    return poisson + math.lgamma(2 * k + 2) + math.log(spans / DAYS**k)
+        spans, last = spans * (edge - last), edge
+    return LOG_CONSTANTS[state.topology] + math.log(spans)
 
 
 def draw_prior(rng: Generator) -> State:
@@ -41,14 +46,15 @@ def draw_prior(rng: Generator) -> State:
 
 def model(days: list[float]) -> sampling.Model:
     """`days` are those of the disasters, in order."""
+    numerators = [math.lgamma(count + 1) + math.log(PRIOR_DAYS) for count in range(len(days) + 1)]
 
     def log_likelihood(state: State) -> float:
         total, last, before = 0.0, 0.0, 0
         for edge in (*state.values.tolist(), DAYS):
             count = bisect(days, edge) - before
-            total += math.lgamma(count + 1) - (count + 1) * math.log(PRIOR_DAYS + edge - last)
+            total += numerators[count] - (count + 1) * math.log(PRIOR_DAYS + edge - last)
             last, before = edge, before + count
-        return total + (state.topology + 1) * math.log(PRIOR_DAYS)
+        return total
 
     return sampling.Model(log_prior, log_likelihood)
 

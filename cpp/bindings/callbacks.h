@@ -43,11 +43,8 @@ class Results {
   // makes the vector read-only.
   bool freeze(const Object& value, const Object& type, int vector) const {
     if (!py::type::handle_of(value).is(type) || PyTuple_GET_SIZE(value.ptr()) != 2) return false;
-    const Object values = item(value, vector);
-    if (!PyLong_Check(item(value, 1 - vector).ptr())) return false;
-    if (!py::type::handle_of(values).is(array_type_)) return false;
-    auto* array = py::detail::array_proxy(values.ptr());
-    if (array->nd != 1 || array->descr != doubles_.ptr()) return false;
+    auto* array = as_vector(item(value, vector));
+    if (!array || !PyLong_Check(item(value, 1 - vector).ptr())) return false;
     array->flags &= ~py::detail::npy_api::NPY_ARRAY_WRITEABLE_;
     return true;
   }
@@ -55,7 +52,6 @@ class Results {
   Object run_;
   py::str source_;
   Object state_type_ = run_.attr("state_type"), aux_type_ = run_.attr("aux_type");
-  Object array_type_ = py::type::of(py::array()), doubles_ = py::dtype::of<double>();
 };
 
 class CheckedModel {
@@ -93,9 +89,12 @@ class CheckedMove {
         apply_(move.attr("apply")),
         proposals_(run.attr("proposals")[py::str(name)]) {}
 
-  double weight(const Object& state) const {
-    const bool varies = PyCallable_Check(weight_.ptr());
-    return weights_.weight(varies ? call(weight_, state) : weight_, state);
+  // A step asks at the chain's state and at a proposal, and the next one starts from either.
+  double weight(const Object& state) {
+    if (!state.is(weighed_[0].first)) std::swap(weighed_[0], weighed_[1]);
+    if (!state.is(weighed_[0].first))
+      weighed_[0] = {state, weights_.weight(varies_ ? call(weight_, state) : weight_, state)};
+    return weighed_[0].second;
   }
 
   Object draw(const Object& state) const {
@@ -124,7 +123,9 @@ class CheckedMove {
 
   Object run_, weight_, draw_, log_density_, apply_;
   Object rng_ = interned("rng");
-  Array<int64_t> proposals_;  // that kept the topology, and that changed it
+  bool varies_ = PyCallable_Check(weight_.ptr());
+  std::pair<Object, double> weighed_[2];  // the last two states and their weights, newest first
+  Array<int64_t> proposals_;              // that kept the topology, and that changed it
   Results weights_ = results("weight"), draws_ = results("draw"),
           densities_ = results("log_density"), images_ = results("apply"),
           jacobians_ = results("log Jacobian");

@@ -29,6 +29,31 @@ inline Object item(py::handle tuple, int index) {
 
 inline Object interned(const char* name) { return owned(PyUnicode_InternFromString(name)); }
 
+inline PyObject* doubles_dtype() {
+  static PyObject* const dtype = py::dtype::of<double>().release().ptr();
+  return dtype;
+}
+
+// Null unless the value is plainly a NumPy vector of contiguous doubles.
+inline py::detail::PyArray_Proxy* as_vector(py::handle value) {
+  if (Py_TYPE(value.ptr()) != py::detail::npy_api::get().PyArray_Type_) return nullptr;
+  auto* array = py::detail::array_proxy(value.ptr());
+  const bool plain = array->nd == 1 && array->descr == doubles_dtype();
+  return plain && array->flags & py::array::c_style ? array : nullptr;
+}
+
+// A new NumPy vector.
+inline Object joined(std::initializer_list<std::span<const double>> pieces) {
+  Py_intptr_t size = 0;
+  for (const auto piece : pieces) size += piece.size();
+  const auto& numpy = py::detail::npy_api::get();
+  Object vector = owned(numpy.PyArray_NewFromDescr_(numpy.PyArray_Type_, Py_NewRef(doubles_dtype()),
+                                                    1, &size, nullptr, nullptr, 0, nullptr));
+  auto* end = reinterpret_cast<double*>(as_vector(vector)->data);
+  for (const auto piece : pieces) end = std::copy(piece.begin(), piece.end(), end);
+  return vector;
+}
+
 // For a function that Python calls directly: the object that `work` gives, or null and an error.
 template <class Work>
 PyObject* result_or_error(Work work) {
@@ -64,6 +89,9 @@ inline Object named_pair(py::handle type, py::handle first, py::handle second) {
   Object pair = owned(PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(type.ptr()), 2));
   PyTuple_SET_ITEM(pair.ptr(), 0, first.inc_ref().ptr());
   PyTuple_SET_ITEM(pair.ptr(), 1, second.inc_ref().ptr());
+#if PY_VERSION_HEX >= 0x030E0000
+  reinterpret_cast<PyTupleObject*>(pair.ptr())->ob_hash = -1;  // not yet computed
+#endif
   return pair;
 }
 

@@ -8,30 +8,29 @@
 
 namespace streetform {
 
-// A State (`vector` 1) or an Aux (`vector` 0), as read from Python.
+// A view of a State (`vector` 1) or an Aux (`vector` 0).
 template <int vector>
 class Parts {
  public:
-  explicit Parts(py::handle pair) : array_(values_of(pair)) {
-    number = PyLong_AsSsize_t(owned(PyNumber_Index(item(pair, 1 - vector).ptr())).ptr());
-    if (PyErr_Occurred()) throw py::error_already_set();
-    require_shape(array_, {-1});
-    values = {array_.data(), size_t(array_.size())};
+  explicit Parts(py::handle pair) {
+    if (!PyTuple_Check(pair.ptr()) || PyTuple_GET_SIZE(pair.ptr()) != 2)
+      throw std::invalid_argument(vector ? "expected a State" : "expected an Aux");
+    number = PyLong_AsLong(PyTuple_GET_ITEM(pair.ptr(), 1 - vector));
+    if (number == -1 && PyErr_Occurred()) throw py::error_already_set();
+    if (const auto* array = as_vector(PyTuple_GET_ITEM(pair.ptr(), vector))) {
+      values = {reinterpret_cast<double*>(array->data), size_t(array->dimensions[0])};
+      return;
+    }
+    const Array<double> converted(item(pair, vector));
+    require_shape(converted, {-1});
+    converted_ = converted, values = {converted.data(), size_t(converted.size())};
   }
 
   py::ssize_t number;  // the topology, or the choice
   std::span<const double> values;
 
  private:
-  static Array<double> values_of(py::handle pair) {
-    if (!PyTuple_Check(pair.ptr()) || PyTuple_GET_SIZE(pair.ptr()) != 2)
-      throw std::invalid_argument(vector ? "expected a State" : "expected an Aux");
-    const Object values = item(pair, vector);
-    return Array<double>::check_(values) ? py::reinterpret_borrow<Array<double>>(values)
-                                         : Array<double>(values);
-  }
-
-  Array<double> array_;
+  Object converted_;
 };
 
 using StateParts = Parts<1>;
@@ -64,28 +63,22 @@ class Uniforms {
   BitGenerator* bits_;
 };
 
-// What such a move needs to make its results. None of them changes volumes.
+// What such a move needs to make its results. Its Jacobian is 1.
 class NativeMove {
  protected:
   using Values = std::span<const double>;
 
-  static Array<double> joined(std::initializer_list<Values> pieces) {
-    size_t size = 0;
-    for (const Values piece : pieces) size += piece.size();
-    Array<double> array(size);
-    double* end = array.mutable_data();
-    for (const Values piece : pieces) end = std::copy(piece.begin(), piece.end(), end);
-    return array;
+  static bool fits(const AuxParts& aux, py::ssize_t count, size_t size) {
+    return aux.number >= 0 && aux.number < count && aux.values.size() == size;
   }
 
   // The log density of a choice among `count`, or -inf unless `aux` is one with `size` values.
   static double log_choice(const AuxParts& aux, py::ssize_t count, size_t size) {
-    const bool fits = aux.number >= 0 && aux.number < count && aux.values.size() == size;
-    return fits ? -std::log(double(count)) : -INFINITY;
+    return fits(aux, count, size) ? -std::log(double(count)) : -INFINITY;
   }
 
   static void require_drawn(const AuxParts& aux, py::ssize_t count, size_t size) {
-    if (log_choice(aux, count, size) == -INFINITY)
+    if (!fits(aux, count, size))
       throw std::invalid_argument("the move cannot draw this Aux at this state");
   }
 
@@ -93,14 +86,15 @@ class NativeMove {
     return named_pair(aux_type_, values.empty() ? nothing_ : joined({values}), py::int_(choice));
   }
 
-  Object image(py::ssize_t topology, const Array<double>& values, const Object& back) const {
-    return py::make_tuple(named_pair(state_type_, py::int_(topology), values), back, 0.0);
+  Object image(py::ssize_t topology, const Object& values, const Object& back) const {
+    const Object state = named_pair(state_type_, py::int_(topology), values);
+    return owned(PyTuple_Pack(3, state.ptr(), back.ptr(), zero_.ptr()));
   }
 
  private:
   Object state_type_ = py::module_::import("streetform.sampling").attr("State");
   Object aux_type_ = py::module_::import("streetform.sampling").attr("Aux");
-  Array<double> nothing_ = joined({});
+  Object nothing_ = joined({}), zero_ = py::float_(0.0);
 };
 
 // The arguments of a streetform.sampling.Move that follow its name.

@@ -28,10 +28,11 @@ class RandomWalk : NativeMove {
 
   Object apply(const StateParts& state, const AuxParts& u) const {
     require_drawn(u, state.values.size(), 1);
-    Array<double> values = joined({state.values});
-    values.mutable_data()[u.number] += u.values[0];
-    const double back = -u.values[0];
-    return image(state.number, values, aux({&back, 1}, u.number));
+    const Values values = state.values;
+    const double moved = values[u.number] + u.values[0], back = -u.values[0];
+    return image(state.number,
+                 joined({values.first(u.number), {&moved, 1}, values.subspan(u.number + 1)}),
+                 aux({&back, 1}, u.number));
   }
 
  private:

@@ -63,7 +63,8 @@ py::tuple run(const Object& callbacks, const py::tuple& plan, const py::function
        .threaded = false},
       [&](int chain, Random&) { return start(chain); },
       [&](int chain, int64_t, const Walker<Object>& walker) {
-        record(chain, walker.state, walker.density.log_prior, walker.density.log_likelihood);
+        call(record, py::int_(chain), walker.state, py::float_(walker.density.log_prior),
+             py::float_(walker.density.log_likelihood));
       });
   py::list moves;
   for (size_t i = 0; i < tallies.moves.size(); ++i)

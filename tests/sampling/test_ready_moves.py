@@ -128,12 +128,8 @@ def test_bad_input_is_named(use, words):
 
 
 def test_states_and_auxes_are_made_as_named_tuples_are():
-    made = (
-        State(1, 2),
-        State(1, values=2),
-        State(values=2, topology=1),
-        State(**{"topology": 1, "values ".strip(): 2}),
-    )
+    not_interned = {"values ".strip(): 2}
+    made = State(1, 2), State(1, values=2), State(values=2, topology=1), State(1, **not_interned)
     assert all(type(state) is State and state == (1, 2) for state in made)
     assert pickle.loads(pickle.dumps(made)) == made
     assert (Aux(5), Aux(choice=3).choice, Aux().values.size) == ((5, 0), 3, 0)

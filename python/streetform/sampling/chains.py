@@ -69,7 +69,7 @@ def sample(
     run = Callbacks(model, generators[0])
     starts: dict[int, int] = {}
     states: list[list[State]] = [[] for _ in range(chains)]
-    rows: list[tuple[float, ...]] = []
+    numbers: list[float] = []  # of each draw in turn: both densities, then the quantities
 
     def begin(chain: int) -> State:
         run.rng = generators[chain]
@@ -79,7 +79,9 @@ def sample(
 
     def record(chain: int, state: State, log_prior: float, log_likelihood: float) -> None:
         states[chain].append(state)
-        rows.append((log_prior, log_likelihood, *(float(of(state)) for of in quantities.values())))
+        numbers.extend((log_prior, log_likelihood))
+        for of in quantities.values():
+            numbers.append(float(of(state)))
 
     schedule = chains, warmup, draws, thin, seed, betas
     moves, swaps = sampler.run(run, run.plan(kernel), begin, record, *schedule, progress)
@@ -94,7 +96,7 @@ def sample(
     exploration = None if model.single_topology else Exploration(list(starts.values()), jumps)
 
     topology = np.array([[state.topology for state in chain] for chain in states], np.int64)
-    columns = np.array(rows).T.reshape(-1, chains, draws)
+    columns = np.reshape(numbers, (chains, draws, -1)).transpose(2, 0, 1)
     series = dict(zip([*_BUILT_IN[1:], *quantities], columns, strict=True))
     # At beta 0 the likelihood takes no part, and may be 0.
     judged = {name: x for name, x in series.items() if betas[0] > 0 or name != "log_likelihood"}

@@ -20,7 +20,7 @@ class Aux(NamedTuple):
     choice: int = 0
 
 
-# A step of a user's move makes three of these, which in Python would take a fifth of its time.
+# A step of a user's move makes three of these, and their own constructors are slow.
 sampler.construct_natively(State)
 sampler.construct_natively(Aux)
 
@@ -31,8 +31,8 @@ class Move:
 
     `log_density` is that of `draw`, the chance of the choice included. It is normalised, and -inf
     for values that cannot be drawn. `apply` returns x', the u' with which the reverse move comes
-    back, and log |det d(x', u') / d(x, u)|. `weight` is 0 where the move cannot be made.
-    A move that is not in a `Pair` is its own reverse.
+    back, and log |det d(x', u') / d(x, u)|. `weight` depends on the state alone, and is 0
+    where the move cannot be made. A move that is not in a `Pair` is its own reverse.
     """
 
     name: str

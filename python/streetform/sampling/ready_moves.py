@@ -28,7 +28,7 @@ def birth_and_death(
     if lows.shape != highs.shape or lows.ndim != 1 or not lows.size or (lows >= highs).any():
         raise InputError(
             "low and high must be numbers or vectors of one length, with low below high, "
-            f"not {low} and {high}"
+            f"not {low!r} and {high!r}"
         )
     require_count("fewest", fewest, 0)
     require_count("most", most, fewest + 1)
