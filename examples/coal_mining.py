@@ -13,7 +13,7 @@ import numpy as np
 from numpy.random import Generator
 
 from streetform import sampling
-from streetform.sampling import Aux, Move, State
+from streetform.sampling import State
 
 DAYS = 40907.0
 MOST_CHANGES = 6
@@ -21,16 +21,21 @@ MEAN_CHANGES = 3.0  # of the Poisson prior on k, before it is cut to 1..MOST_CHA
 PRIOR_DAYS = 200.0  # each rate is Gamma(shape 1, rate PRIOR_DAYS)
 SHIFT_DAYS = 1000.0  # the standard deviation of a step that moves one change point
 
+# The prior's terms that depend on k alone: the Poisson chance, and the points' normaliser.
+LOG_CONSTANTS = [
+    math.log(MEAN_CHANGES**k / math.factorial(k) * math.factorial(2 * k + 1) / DAYS ** (2 * k + 1))
+    for k in range(MOST_CHANGES + 1)
+]
+
 
 def log_prior(state: State) -> float:
     """The change points are the even order statistics of 2k + 1 uniform draws."""
-    k, spans, last = state.topology, 1.0, 0.0
+    spans, last = 1.0, 0.0
     for edge in (*state.values.tolist(), DAYS):
         if edge <= last:
             return -math.inf
-        spans, last = spans * (edge - last) / DAYS, edge
-    poisson = k * math.log(MEAN_CHANGES) - math.lgamma(k + 1)
-    return poisson + math.lgamma(2 * k + 2) + math.log(spans / DAYS**k)
+        spans, last = spans * (edge - last), edge
+    return LOG_CONSTANTS[state.topology] + math.log(spans)
 
 
 def draw_prior(rng: Generator) -> State:
@@ -41,49 +46,23 @@ def draw_prior(rng: Generator) -> State:
 
 def model(days: list[float]) -> sampling.Model:
     """`days` are those of the disasters, in order."""
+    numerators = [math.lgamma(count + 1) + math.log(PRIOR_DAYS) for count in range(len(days) + 1)]
 
     def log_likelihood(state: State) -> float:
         total, last, before = 0.0, 0.0, 0
         for edge in (*state.values.tolist(), DAYS):
             count = bisect(days, edge) - before
-            total += math.lgamma(count + 1) - (count + 1) * math.log(PRIOR_DAYS + edge - last)
+            total += numerators[count] - (count + 1) * math.log(PRIOR_DAYS + edge - last)
             last, before = edge, before + count
-        return total + (state.topology + 1) * math.log(PRIOR_DAYS)
+        return total
 
     return sampling.Model(log_prior, log_likelihood)
 
 
-def insert(state: State, aux: Aux) -> tuple[State, Aux, float]:
-    points, day = state.values.tolist(), aux.values.item()
-    place = bisect(points, day)
-    points.insert(place, day)
-    return State(state.topology + 1, np.array(points)), Aux(choice=place), 0.0
-
-
-def remove(state: State, aux: Aux) -> tuple[State, Aux, float]:
-    points = state.values.tolist()
-    day = points.pop(aux.choice)
-    return State(state.topology - 1, np.array(points)), Aux(np.array([day])), 0.0
-
-
-BIRTH_AND_DEATH = sampling.Pair(
-    Move(
-        "birth",
-        draw=lambda state, rng: Aux(np.array([DAYS * rng.random()])),
-        log_density=lambda state, aux: -math.log(DAYS) if 0 <= aux.values[0] < DAYS else -math.inf,
-        apply=insert,
-        weight=lambda state: state.topology < MOST_CHANGES,
-    ),
-    Move(
-        "death",
-        draw=lambda state, rng: Aux(choice=int(rng.random() * state.topology)),
-        log_density=lambda state, aux: -math.log(state.topology),
-        apply=remove,
-        weight=lambda state: state.topology > 1,
-    ),
-)
 KERNEL = sampling.AtRandom(
-    BIRTH_AND_DEATH, sampling.random_walk(SHIFT_DAYS, "shift"), weights=[3, 1]
+    sampling.birth_and_death(0, DAYS, fewest=1, most=MOST_CHANGES, ordered=True),
+    sampling.random_walk(SHIFT_DAYS, "shift"),
+    weights=[3, 1],
 )
 
 
