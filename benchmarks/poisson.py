@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 from scipy.stats import mode
 
 import streetform as sf
-from streetform.io.meshes.ply_file import write_ply
+from streetform.io.meshes.ply_file import stream_ply
 from streetform.io.source import FrameSource
 
 VOTERS = 100
@@ -42,4 +42,4 @@ if __name__ == "__main__":
     nearest = KDTree(points).query(vertices, VOTERS, workers=-1)[1]
     votes = mode(labels[nearest], axis=1).mode.astype(np.int32)
     columns = dict(zip("xyz", vertices.T, strict=True))
-    write_ply(Path(sys.argv[2]), {**columns, "label": votes}, faces)
+    stream_ply(Path(sys.argv[2]), [({**columns, "label": votes}, faces)])

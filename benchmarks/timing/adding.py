@@ -12,9 +12,7 @@ def add(folder: str, classes: str, voxel_size: float) -> Figures:
     def work() -> _core.Evidence:
         evidence = _core.Evidence(voxel_size)
         for frame in frames:
-            rays = frame.rays(known)
-            parts = rays.points, rays.labels, rays.support, rays.colors, rays.confidence
-            evidence.add(*parts, frame.pose)
+            frame.rays(known).add_to(evidence, frame.pose)
         return evidence
 
     return timed(work, len(frames))[1] | {"frames": len(frames)}

@@ -20,11 +20,20 @@ using Corners = std::array<int, 4>;  // a window's low x and y, then its high on
 
 Window window_of(const Corners& c) { return {{c[0], c[1]}, {c[2], c[3]}}; }
 
-py::dict add(Evidence& evidence, const Array<float>& points, const Array<uint8_t>& labels,
+py::dict add(Evidence& evidence, const Array<float>& points,
+             const std::optional<Array<double>>& intrinsics, const Array<uint8_t>& labels,
              const std::optional<Array<float>>& support,
              const std::optional<Array<uint8_t>>& colors,
              const std::optional<Array<float>>& confidence, const Array<double>& pose) {
-  const py::ssize_t count = rows_of<Vector3f>(points).size();
+  require_shape(points, {-1, intrinsics ? -1 : 3});
+  const py::ssize_t count = intrinsics ? points.size() : points.shape(0);
+  std::optional<Pinhole> camera;
+  if (intrinsics) {
+    require_shape(*intrinsics, {3, 3});
+    if (count > 1 << 30) throw std::invalid_argument("a depth image has over a billion pixels");
+    camera = {int(points.shape(1)), int(points.shape(0)),
+              Eigen::Matrix3d::Map(intrinsics->data()).transpose()};
+  }
   require_shape(labels, {count, std::max<py::ssize_t>(labels.shape(1), 1)});
   if (support) require_shape(*support, {count, labels.shape(1)});
   if (colors) require_shape(*colors, {count, 3});
@@ -32,6 +41,7 @@ py::dict add(Evidence& evidence, const Array<float>& points, const Array<uint8_t
   require_shape(pose, {4, 4});
   const Rays rays{count,
                   points.data(),
+                  camera,
                   int(labels.shape(1)),
                   labels.data(),
                   support ? support->data() : nullptr,
@@ -52,7 +62,7 @@ void merge(Evidence& evidence, const Array<int32_t>& voxels, const Array<float>&
   const auto what = rows_of<Measurement>(values);
   const auto counts = rows_of<FreeSpace::Counts>(passes);
   released(py::none(), [&] {
-    for (size_t i = 0; i < where.size(); ++i) evidence.add(where[i], what[i]);
+    evidence.add(where, what.data());
     for (size_t i = 0; i < crossed.size(); ++i) evidence.add(crossed[i], counts[i]);
   });
 }

@@ -7,7 +7,8 @@ namespace streetform {
 namespace {
 
 // The tolerance leaves a margin to the 1% that is promised.
-constexpr Effort kEffort{0.004, 0.003f, 60, {kMostSteps, kMostSteps}, 1000};
+constexpr Effort kEffort{
+    0.004, 0.003f, {{1, 60, kMostSteps}, {1, 1000, kMostSteps}, {1, 1000, kMostSteps}}, 1000};
 
 struct BoxSolution : Solution {
   Coord shape;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <utility>
 
 #include "common/pool.h"
 #include "volume/prior.h"
@@ -10,37 +9,68 @@
 
 namespace streetform {
 
+// A row of a coarser brick, over one eighth of it.
+Row upsample(const Row& coarse, const Coord& octant);
+
 class BrickState {
  public:
-  using RowView = Eigen::Map<Row, Eigen::Aligned16>;
-
   struct Release {
     void operator()(BrickState* state) const { state->pool_.give_back(state, state->bytes_); }
   };
   using Pointer = std::unique_ptr<BrickState, Release>;
 
-  // The state, its slots and its rows lie in one block. All variables start at zero.
-  static Pointer make(Pool& pool, const Grid& grid, int brick, Labels labels, const Prior& prior) {
-    const size_t size = bytes(labels, prior);
-    return Pointer(new (pool.take(size)) BrickState(pool, size, grid, brick, labels));
-  }
+  // The state, its slots and its rows lie in one block. It needs one of the three starts below,
+  // then `link` for each label and axis, and `load_costs`.
+  static Pointer make(Pool& pool, const Grid& grid, int brick, Labels labels, const Prior& prior);
+  static size_t bytes(Labels labels, const Prior& prior);
 
-  static size_t bytes(Labels labels, const Prior& prior) {
-    const Rows rows = rows_for(std::popcount(labels));
-    const int mus = prior.has_polytope(labels) ? rows.count - rows.y : 0;
-    return head_bytes(labels) + (rows.count + mus) * sizeof(Row);
-  }
+  // With even shares of some labels.
+  void start_with(Labels present);
+  // From its own variables under other labels, or from its parent's.
+  void inherit(const BrickState& source);
+  void inherit(const BrickState& parent, const Coord& octant);
+
+  // Points a label at its rows in the next and the previous brick along an axis. The state of one
+  // that does not hold the label, or holds it alone, is null.
+  void link(int label, int axis, const BrickState* next, bool fills_next,
+            const BrickState* previous);
+
+  // forbidden(label) are the voxels that may not take it. Returns the largest cost.
+  float load_costs(const BrickCosts& costs, const Row& least,
+                   const std::array<Voxels, kMaxLabels>& forbidden);
 
   Labels labels() const { return labels_; }
   const BrickView& view() const { return view_; }
-  Slot& slot(int label) { return reinterpret_cast<Slot*>(this + 1)[rank(labels_, label)]; }
+  Row x(int label) const {
+    if (is_pair() && label == first_label()) return 1 - row(layout_.x);
+    return row(layout_.x + 2 * place(label));
+  }
+  // What the kernels leave out of the energy: for two labels, the cheaper one's costs.
+  double least_cost() const { return least_cost_; }
+
+ private:
+  using RowView = Eigen::Map<Row, Eigen::Aligned16>;
+
+  BrickState(Pool& pool, size_t bytes, const Grid& grid, int brick, Labels labels);
+  static size_t head_bytes(Labels labels);
+  void add_share(int label, const Row& share);
+  template <class Resample>
+  void copy_from(const BrickState& source, Resample resample, const std::array<Voxels, 3>& crossed);
+
+  bool is_pair() const { return view_.labels == 2; }
+  bool has_mu() const { return bytes_ > head_bytes(labels_) + layout_.count * sizeof(Row); }
+  int first_label() const { return std::countr_zero(labels_); }
+  // Among the labels that have rows. The first of a pair has none, and is -1.
+  int place(int label) const { return rank(labels_, label) - is_pair(); }
+  int pair(int lower, int higher) const {
+    const int i = rank(labels_, lower), j = rank(labels_, higher);
+    return i * view_.labels - i * (i + 1) / 2 + j - i - 1;
+  }
 
   // The variables of kernels.h, by label.
-  RowView cost(int label) const { return row(layout_.cost + rank(labels_, label)); }
-  RowView x(int label) const { return row(layout_.x + rank(labels_, label)); }
-  RowView ahead(int label) const { return row(layout_.ahead + rank(labels_, label)); }
-  RowView p(int label, int axis) const { return row(layout_.p + 3 * rank(labels_, label) + axis); }
-  RowView q(int label, int axis) const { return row(layout_.q + 3 * rank(labels_, label) + axis); }
+  RowView row(int index) const { return RowView(view_.row(index)); }
+  RowView p(int label, int axis) const { return row(layout_.p + 3 * place(label) + axis); }
+  RowView q(int label, int axis) const { return row(layout_.q + 3 * place(label) + axis); }
   RowView y(int lower, int higher, int axis) const {
     return row(layout_.y + 3 * pair(lower, higher) + axis);
   }
@@ -48,79 +78,12 @@ class BrickState {
     return row(layout_.count + 3 * pair(lower, higher) + axis);
   }
 
-  // Starts from another brick's variables. `resample` takes a row there to a row here, and
-  // `crossed[axis]` are the voxels here whose edge is an edge there.
-  template <class Resample>
-  void inherit(const BrickState& source, Resample resample, const std::array<Voxels, 3>& crossed) {
-    const Labels kept = labels_ & source.labels_;
-    for_bits(kept, [&](int label) { ahead(label) = x(label) = resample(source.x(label)); });
-    for (int axis = 0; axis < 3; ++axis) {
-      const Row edge = ones_at(view_.edges[axis]), crossing = edge * ones_at(crossed[axis]);
-      for_bits(kept, [&](int i) {
-        p(i, axis) = edge * resample(source.p(i, axis));
-        if (view_.labels > 2 && source.view_.labels > 2)
-          q(i, axis) = edge * resample(source.q(i, axis));
-        for_bits(kept & ~first_bits(i + 1), [&](int j) {
-          y(i, j, axis) = crossing * resample(source.y(i, j, axis));
-          if (has_mu() && source.has_mu()) mu(i, j, axis) = resample(source.mu(i, j, axis));
-        });
-      });
-    }
-    fresh_ = labels_ & ~kept;
-  }
-
-  // Gives each label that `inherit` found no variables for the multipliers of the inherited label
-  // with the most similar costs. It then starts with no force on it but its data's.
-  void start_new_labels(const BrickCosts& costs) {
-    const Labels fresh = std::exchange(fresh_, 0);
-    for_bits(fresh, [&](int label) {
-      int twin = -1;
-      float least = INFINITY;
-      for_bits(labels_ & ~fresh, [&](int other) {
-        const float difference = (costs[label] - costs[other]).abs().sum();
-        if (difference <= least) twin = other, least = difference;
-      });
-      for (int axis = 0; axis < 3 && twin >= 0; ++axis) p(label, axis) = p(twin, axis);
-    });
-  }
-
-  static Row ones_at(Voxels voxels) {
-    Row row = Row::Ones();
-    for_bits(~voxels, [&](int voxel) { row[voxel] = 0; });
-    return row;
-  }
-
- private:
-  BrickState(Pool& pool, size_t bytes, const Grid& grid, int brick, Labels labels)
-      : pool_(pool),
-        bytes_(bytes),
-        labels_(labels),
-        layout_(rows_for(std::popcount(labels))),
-        view_{reinterpret_cast<float*>(this) + head_bytes(labels) / sizeof(float),
-              reinterpret_cast<Slot*>(this + 1),
-              std::popcount(labels),
-              grid.inside(brick),
-              {grid.edges(brick, 0), grid.edges(brick, 1), grid.edges(brick, 2)}} {
-    std::fill_n(view_.rows, (bytes - head_bytes(labels)) / sizeof(float), 0.f);
-    for_bits(labels, [&](int label) { slot(label).label = label; });
-  }
-
-  static size_t head_bytes(Labels labels) {
-    return (sizeof(BrickState) + std::popcount(labels) * sizeof(Slot) + 63) / 64 * 64;
-  }
-
-  bool has_mu() const { return bytes_ > head_bytes(labels_) + layout_.count * sizeof(Row); }
-
-  int pair(int lower, int higher) const {
-    const int i = rank(labels_, lower), j = rank(labels_, higher);
-    return i * view_.labels - i * (i + 1) / 2 + j - i - 1;
-  }
-
-  RowView row(int index) const { return RowView(view_.rows + index * kVoxels); }
-
   Pool& pool_;
   size_t bytes_;
-  Labels labels_, fresh_ = 0;
+  Labels labels_;
+  Labels fresh_ = 0;    // that `inherit` found no variables for
+  Labels flowing_ = 0;  // the pair that it found no transition for
+  double least_cost_ = 0;
   Rows layout_;
   BrickView view_;
 };

@@ -68,6 +68,9 @@ class CoordIndex {
   // -1 where it is absent.
   int find(const Coord& coord) const { return table_[probe(coord)]; }
 
+  // It keeps its memory.
+  void clear() { coords_.clear(), table_.assign(table_.size(), -1); }
+
   int add(const Coord& coord) {
     const size_t slot = probe(coord);
     if (table_[slot] >= 0) return table_[slot];

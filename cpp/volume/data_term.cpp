@@ -14,17 +14,14 @@ constexpr float kFront = 1.6f;
 constexpr float kPass = 2.5f;
 constexpr float kMostSolid = 12, kMostFree = 4;
 
-// The band around a measurement is solid behind its tangent plane and free in front. Bands are
-// averaged, not added, so that they bridge the gaps between sparse beams and do not outweigh dense
-// hits. Where the weights add up to kBandHalf, the band has half its strength.
-constexpr float kBand = 4.0f;
-constexpr float kBandFront = 0.4f;
-constexpr float kBandRadius = 3, kBandHalf = 0.3f;
+// Bands, see kernels/patch.h, are averaged and not added, so that they bridge the gaps between
+// sparse beams and do not outweigh dense hits. Where the weights add up to kBandHalf, the band has
+// half its strength.
+constexpr float kBand = 4.0f, kBandHalf = 0.3f;
 
 // A vote counts in its own voxel, and in an average over a disc around it.
 constexpr float kVote = 0.6f;
-constexpr float kDisc = 1.6f;
-constexpr float kDiscRadius = 3.6f, kDiscHalf = 1, kMostVotes = 6;
+constexpr float kDisc = 1.6f, kDiscHalf = 1, kMostVotes = 6;
 static_assert(kBandRadius <= kDiscRadius && kDiscRadius <= kSide);
 
 // For solid on the region's floor. Without it, unseen ground would sooner end at the nearest wall.
@@ -32,42 +29,65 @@ constexpr float kFloor = 0.5f;
 
 constexpr float kSettled = 8;  // for a voxel to keep a label that is settled
 
+// A measured voxel. Places are from its brick's lowest corner.
 struct Patch {
-  Vector3f point;  // from the lowest corner of its brick
-  Vector3f normal;
-  const Measurement* measurement;
+  Vector3f point, normal;
+  Coord voxel, front;
+  float frames;
+  int voted = 0;
+  uint8_t labels[Votes::kSlots];
+  float votes[Votes::kSlots];
 };
 
-Row tent(const Row& distance2, float radius) {
-  return (1 - distance2 * (1 / (radius * radius))).max(0).square();
-}
+// The patches of one brick.
+struct Patches {
+  std::vector<Patch> all;
+  // By the number of a brick's `around`: those that reach it.
+  uint64_t reaching[27] = {};
+
+  void add(const Coord& voxel, const Measurement& cell, const Vector3f& normal) {
+    // Rounding must not take the mean out of its voxel.
+    const Eigen::Array3f point =
+        voxel.cast<float>() + cell.points.mean().array().max(1e-3f).min(1 - 1e-3f);
+    const Coord front = (point + normal.array() / normal.cwiseAbs().maxCoeff()).floor().cast<int>();
+    Patch& patch = all.emplace_back(Patch{point, normal, voxel, front, cell.frames, 0, {}, {}});
+    cell.votes.for_each([&](int label, float count) {
+      patch.labels[patch.voted] = uint8_t(label), patch.votes[patch.voted++] = count;
+    });
+    const Eigen::Array3f gaps[3] = {(point + 0.5f).square(), Eigen::Array3f::Zero(),
+                                    (kSide + 0.5f - point).square()};
+    for (int i = 0; i < 27; ++i) {
+      const bool reaches =
+          gaps[i / 9].x() + gaps[i / 3 % 3].y() + gaps[i % 3].z() < kDiscRadius * kDiscRadius;
+      reaching[i] |= uint64_t{reaches} << (all.size() - 1);
+    }
+  }
+};
 
 // What the patches in and around a brick say of its voxels.
 class BrickTerm {
  public:
-  // `point` is the patch's, from this brick's lowest corner.
-  void add(const Vector3f& point, const Patch& patch) {
-    const Eigen::Array3f gap = ((point.array() - kSide / 2.f).abs() - (kSide - 1) / 2.f).max(0);
-    if (gap.square().sum() >= kDiscRadius * kDiscRadius) return;
-    const Measurement& cell = *patch.measurement;
-    const Vector3f& normal = patch.normal;
-    if (const int voxel = index_at(point); voxel >= 0) {
-      solid_[voxel] += kHit * cell.frames;
-      cell.votes.for_each(
-          [&](int label, float count) { costs_.list(label)[voxel] -= kVote * count; });
+  // `shift` is where the patch's brick lies, in voxels.
+  void add(const Patch& patch, const Coord& shift) {
+    if (shift.isZero()) {
+      const int voxel = index_in_brick(patch.voxel);
+      solid_[voxel] += kHit * patch.frames;
+      for (int i = 0; i < patch.voted; ++i)
+        costs_.list(patch.labels[i])[voxel] -= kVote * patch.votes[i];
     }
-    if (const int voxel = index_at(point + normal / normal.cwiseAbs().maxCoeff()); voxel >= 0)
-      solid_[voxel] -= kFront * cell.frames;
+    if (const Coord front = patch.front + shift;
+        ((front.x() | front.y() | front.z()) & -kSide) == 0)
+      solid_[index_in_brick(front)] -= kFront * patch.frames;
 
-    const auto x = kCentres[0] - point.x(), y = kCentres[1] - point.y(),
-               z = kCentres[2] - point.z();
-    const Row distance2 = x.square() + y.square() + z.square();
-    const Row height = normal.x() * x + normal.y() * y + normal.z() * z;
-    const Row weight = cell.frames * tent(distance2, kBandRadius);
-    band_ += weight * (-2 * height).max(-kBandFront).min(1);
-    band_weight_ += weight;
-    const Row disc = tent(distance2 + height.square(), kDiscRadius);
-    cell.votes.for_each([&](int label, float count) { disc_votes_.list(label) += count * disc; });
+    Spread spread;
+    for (int k = 0; k < 3; ++k)
+      spread.point[k] = patch.point[k] + shift[k], spread.normal[k] = patch.normal[k];
+    spread.frames = patch.frames, spread.voted = patch.voted;
+    spread.band = band_.data(), spread.band_weight = band_weight_.data();
+    for (int i = 0; i < patch.voted; ++i)
+      spread.votes[i] = patch.votes[i],
+      spread.disc_votes[i] = disc_votes_.list(patch.labels[i]).data();
+    spread_(spread);
   }
 
   void add(const FreeSpace::Counts& passes) {
@@ -93,20 +113,8 @@ class BrickTerm {
   }
 
  private:
-  static int index_at(const Vector3f& point) {
-    const bool inside = (point.array() >= 0 && point.array() < kSide).all();
-    return inside ? index_in_brick(point.array().cast<int>()) : -1;
-  }
-
-  static inline const std::array<Row, 3> kCentres = [] {
-    std::array<Row, 3> centres;
-    for (int axis = 0; axis < 3; ++axis)
-      for (int voxel = 0; voxel < kVoxels; ++voxel)
-        centres[axis][voxel] = offset_in_brick(voxel)[axis] + 0.5f;
-    return centres;
-  }();
-
-  Row solid_ = Row::Zero(), band_ = Row::Zero(), band_weight_ = Row::Zero();
+  void (*spread_)(const Spread&) = kernels().spread;
+  alignas(64) Row solid_ = Row::Zero(), band_ = Row::Zero(), band_weight_ = Row::Zero();
   BrickCosts costs_, disc_votes_;
 };
 
@@ -116,15 +124,18 @@ SparseUnary data_term(const Evidence& evidence, const Region& region, const Grid
                       const Settled& settled) {
   const Measurements& measurements = evidence.measurements();
   const Normals normals(measurements);
-  std::vector<std::vector<Patch>> patches(measurements.bricks().size());
+  std::vector<Patches> patches(measurements.bricks().size());
+  std::vector<std::atomic<uint32_t>> reached(grid.size());  // from which `around`
   parallel_for(patches.size(), 32, [&](int brick) {
-    patches[brick].reserve(std::popcount(measurements.occupied(brick)));
+    patches[brick].all.reserve(std::popcount(measurements.occupied(brick)));
     measurements.for_brick(brick, [&](const Coord& voxel, const Measurement& cell) {
-      // Rounding must not take the mean out of its voxel.
-      const Eigen::Array3f mean = cell.points.mean().array().max(1e-3f).min(1 - 1e-3f);
-      const Vector3f point = offset_in_brick(index_in_brick(voxel)).cast<float>() + mean;
-      patches[brick].push_back({point, normals.at(voxel, cell), &cell});
+      patches[brick].add(offset_in_brick(index_in_brick(voxel)), cell, normals.at(voxel, cell));
     });
+    for (int i = 0; i < 27; ++i)
+      if (const int other =
+              patches[brick].reaching[i] ? grid.find(measurements.bricks()[brick] + around(i)) : -1;
+          other >= 0)
+        reached[other].fetch_or(1 << (26 - i), std::memory_order_relaxed);
   });
 
   SparseUnary unary(grid.size());
@@ -135,13 +146,17 @@ SparseUnary data_term(const Evidence& evidence, const Region& region, const Grid
         costs.list(settled.labels[known * kVoxels + voxel])[voxel] = -kSettled;
       return unary.write(brick, costs);
     }
+    const auto* passes = evidence.free_space().find(grid.coord(brick));
+    const bool is_floor = region.is_floor(grid.coord(brick));
+    if (!reached[brick] && !passes && !is_floor) return;
     BrickTerm term;
-    for (int i = 0; i < 27; ++i)
-      if (const int other = measurements.bricks().find(grid.coord(brick) + around(i)); other >= 0)
-        for (const Patch& patch : patches[other])
-          term.add(patch.point + (kSide * around(i)).cast<float>().matrix(), patch);
-    if (const auto* passes = evidence.free_space().find(grid.coord(brick))) term.add(*passes);
-    if (region.is_floor(grid.coord(brick))) term.add_floor();
+    for_bits(reached[brick], [&](int i) {
+      const Patches& near = patches[measurements.bricks().find(grid.coord(brick) + around(i))];
+      for_bits(near.reaching[26 - i],
+               [&](int patch) { term.add(near.all[patch], kSide * around(i)); });
+    });
+    if (passes) term.add(*passes);
+    if (is_floor) term.add_floor();
     unary.write(brick, term.finish());
   });
   return unary;

@@ -3,7 +3,7 @@
 
 #include <Eigen/Core>
 
-#include "volume/frame_cells.h"
+#include "volume/crossed.h"
 #include "volume/free_space.h"
 
 namespace streetform {
@@ -17,9 +17,7 @@ class Evidence {
   Tally add(const Rays& rays, const Eigen::Matrix4d& grid_from_sensor);
 
   // Adds evidence that was gathered elsewhere.
-  void add(const Coord& voxel, const Measurement& measurement) {
-    measurements_.at(voxel).add(measurement);
-  }
+  void add(std::span<const Coord> voxels, const Measurement* measurements);
   void add(const Coord& brick, const FreeSpace::Counts& passes) { free_space_.add(brick, passes); }
 
   const Measurements& measurements() const { return measurements_; }
@@ -29,9 +27,17 @@ class Evidence {
   }
 
  private:
+  // Adds the frame's surface. Given a `sky_length`, it returns where one ray to each cell, which
+  // stands for all that end there, stops being free.
+  Buffer<Vector3f> add_cells(const Coord& base, const Vector3f& start, float sky_length);
+  void add_free_space(const Coord& base, Crossed crossed);
+
   double voxel_size_;
   Measurements measurements_;
   FreeSpace free_space_;
+  // Of the last frame.
+  FrameCells frame_;
+  DepthView view_;
 };
 
 }  // namespace streetform

@@ -1,143 +1,230 @@
 #include "volume/frame_cells.h"
 
+#include <cstring>
+#include <span>
+
 #include "common/parallel.h"
 
 namespace streetform {
 namespace {
 
-using Eigen::Array4f;
+constexpr int kRun = 48 * RayBatch::kSize;  // rays that one thread sums at a time
 
-constexpr int kRun = 16384;  // rays that one thread sums at a time
-constexpr float kLeastConfidence = 1e-4f;
+// In an index, the End counts as part of x.
+Coord indexed(End end, const Coord& brick) { return brick + Coord(4 * kKeyMiddle * end, 0, 0); }
 
-// A kind and a voxel, with 16 bits for each coordinate. It is never zero.
-using Key = uint64_t;
-
-Key key_of(FrameCell::Kind kind, const Eigen::Array4i& voxel) {
-  return Key(kind + 1) << 48 | Key(uint16_t(voxel[0])) << 32 | Key(uint16_t(voxel[1])) << 16 |
-         uint16_t(voxel[2]);
+void load_points(const Rays& rays, int64_t begin, int size, RayBatch& batch) {
+  auto& [x, y, z] = batch.point;
+  if (!rays.camera) {
+    const float* points = rays.points + 3 * begin;
+    for (int i = 0; i < size; ++i)
+      x[i] = points[3 * i], y[i] = points[3 * i + 1], z[i] = points[3 * i + 2];
+    return;
+  }
+  const Eigen::Matrix3d& k = rays.camera->intrinsics;
+  const int width = rays.camera->width;
+  const float* depths = rays.points + begin;
+  for (int i = 0; i < size;) {
+    const int row = int((begin + i) / width), shift = int(begin - int64_t{row} * width);
+    const float down = float((row - k(1, 2)) / k(1, 1)), step = float(1 / k(0, 0));
+    const float middle = float(k(0, 2) + k(0, 1) * down);
+    for (const int end = std::min(size, width - shift); i < end; ++i) {
+      const float depth = depths[i] > 0 ? depths[i] : 0;
+      x[i] = depth * ((float(i + shift) - middle) * step), y[i] = depth * down, z[i] = depth;
+    }
+  }
 }
 
-// A cell's sums, in vectors of one register each.
-struct Sums {
-  Array4f first = Array4f::Zero();     // x, y, z, weight
-  Array4f squares = Array4f::Zero();   // xx, yy, zz
-  Array4f products = Array4f::Zero();  // xy, yz, zx
-  Array4f color = Array4f::Zero();     // r, g, b, the number of points
-  Votes votes;
-
-  void add(const Sums& other) {
-    first += other.first, squares += other.squares;
-    products += other.products, color += other.color;
-    other.votes.for_each([&](int label, float weight) { votes.add(label, weight); });
-  }
-};
-
-class alignas(64) Cells {
- public:
-  std::vector<Key> keys;
-  std::vector<Sums> sums;
-
-  // Makes room for `most` cells, in the memory that it has if that is enough.
-  void reset(size_t most) {
-    table_.assign(std::bit_ceil(2 * most + 2), 0);
-    keys.clear(), keys.reserve(most);
-    sums.clear(), sums.reserve(most);
-  }
-
-  Sums& at(Key key) {
-    for (size_t slot = key * 0x9e3779b97f4a7c15 >> 32;; ++slot) {
-      uint32_t& number = table_[slot & (table_.size() - 1)];
-      if (number == 0) {
-        keys.push_back(key), number = uint32_t(keys.size());
-        return sums.emplace_back();
-      }
-      if (keys[number - 1] == key) return sums[number - 1];
-    }
-  }
-
- private:
-  std::vector<uint32_t> table_;  // places in `keys`, from 1
-};
-
-void add_run(const Rays rays, int64_t begin, int64_t end, const Vector3f& sensor,
-             const Matrix3f& turn, Cells& cells, Tally& tally) {
-  const auto padded = [](const Vector3f& v) { return Array4f(v.x(), v.y(), v.z(), 0); };
-  const Array4f start = padded(sensor),
-                axes[] = {padded(turn.col(0)), padded(turn.col(1)), padded(turn.col(2))};
-  for (int64_t ray = begin; ray < end; ++ray) {
-    const float* point = rays.points + 3 * ray;
-    const Array4f along = point[0] * axes[0] + point[1] * axes[1] + point[2] * axes[2];
-    const float length2 = along.square().sum();
-    const uint8_t role = rays.labels[ray * rays.choices];
-    const float confidence = rays.confidence && role != kSky ? rays.confidence[ray] : 1;
-    if (!(length2 > 0 && length2 < INFINITY && confidence >= kLeastConfidence)) {
-      ++tally.invalid;
-    } else if (role == kSky) {
-      const Array4f far = along * (kSkyVoxels / std::sqrt(length2));
-      ++tally.sky, cells.at(key_of(FrameCell::kDirection, far.floor().cast<int>()));
-    } else if (length2 > kLongestRay * kLongestRay) {
-      ++tally.out_of_range;
-    } else {
-      ++(role == kMoving ? tally.moving : tally.used);
-      const Array4f position = start + along, corner = position.floor(), offset = position - corner;
-      const auto kind = role == kMoving ? FrameCell::kMover : FrameCell::kSurface;
-      Sums& sums = cells.at(key_of(kind, corner.cast<int>()));
-      const Array4f scaled = confidence * (offset + Array4f(0, 0, 0, 1));
-      sums.first += scaled, sums.squares += scaled * offset;
-      sums.products += scaled * Array4f(offset[1], offset[2], offset[0], 0);
-      const uint8_t* rgb = rays.colors ? rays.colors + 3 * ray : nullptr;
-      sums.color += rgb ? Array4f(rgb[0], rgb[1], rgb[2], 1) : Array4f(0, 0, 0, 1);
-      for (int64_t i = ray * rays.choices; i < (ray + 1) * rays.choices; ++i)
-        if (rays.labels[i] != 0 && rays.labels[i] < kMaxLabels)
-          sums.votes.add(rays.labels[i], rays.support ? confidence * rays.support[i] : confidence);
-    }
-  }
+// Says whether any of the rays has a label.
+bool load(const Rays& rays, int64_t begin, int size, RayBatch& batch) {
+  load_points(rays, begin, size, batch);
+  if (rays.confidence) std::copy_n(rays.confidence + begin, size, batch.confidence);
+  const uint8_t* labels = rays.labels + begin * rays.choices;
+  uint8_t any = 0;
+  for (int i = 0; i < size * rays.choices; ++i) any |= labels[i];
+  if (!any) std::fill_n(batch.role, size, 0.f);
+  for (int i = 0; any && i < size; ++i) batch.role[i] = labels[i * rays.choices];
+  return any;
 }
 
 }  // namespace
 
-std::vector<FrameCell> cells_of(const Rays& rays, const Vector3f& sensor, const Matrix3f& turn,
-                                Tally& tally) {
-  struct Run {
-    std::vector<Key> keys;
-    std::vector<Sums> sums;
-    Tally tally;
+// Sums a run of rays in two passes: one finds the cells, and one adds to them.
+class FrameCells::Summer {
+ public:
+  void sum(const Rays& rays, int64_t begin, int size, const Sensor& sensor, Reach* reaches,
+           Run& run) {
+    run.bricks.clear(), cells_.clear(), table_.assign(1024, kEmpty);
+    RayBatch batch{};
+    std::ranges::fill(batch.confidence, 1.f);
+    bool has_labels = false;
+    for (int first = 0; first < size; first += RayBatch::kSize) {
+      const int count = std::min(RayBatch::kSize, size - first);
+      has_labels |= load(rays, begin + first, count, batch);
+      kernels().place(batch, sensor, offsets_ + first);
+      if (reaches) std::copy_n(batch.reach, count, reaches + begin + first);
+      mark_cells(batch, count, places_ + first, run);
+    }
+    const int cells = number_cells(run);
+    run.sums.assign(cells, Sums{}), run.votes.assign(has_labels ? cells : 0, Votes{});
+    add_points(size, run.sums.data());
+    if (rays.colors) add_colors(rays.colors + 3 * begin, size, run.sums.data());
+    if (has_labels) add_votes(rays, begin, size, run.votes.data());
+    for (Run::Brick& brick : run.bricks)
+      for (int i = 0; i < std::popcount(brick.voxels); ++i)
+        brick.rays += int(run.sums[brick.first + i].products[3]);
+  }
+
+ private:
+  struct Slot {
+    BrickKey key;
+    int32_t first;  // of the brick's `cells_`
   };
-  std::vector<Run> runs((rays.count + kRun - 1) / kRun);
-  std::vector<Cells> per_thread(omp_get_max_threads());
-  parallel_for(runs.size(), 1, [&](int64_t run) {
-    const int64_t begin = run * kRun, end = std::min(begin + kRun, rays.count);
-    Cells& cells = per_thread[omp_get_thread_num()];
-    cells.reset(end - begin);
-    Tally own;
-    add_run(rays, begin, end, sensor, turn, cells, own);
-    runs[run] = {cells.keys, cells.sums, own};  // copies, without the room to spare
+  static constexpr Slot kEmpty{1, -1};  // no brick has this key
+
+  static Slot& slot_of(BrickKey key, std::span<Slot> table) {
+    for (size_t at = key * 0x9e3779b1 >> 16;; ++at)
+      if (Slot& slot = table[at & (table.size() - 1)]; slot.key == key || slot.first < 0) [[likely]]
+        return slot;
+  }
+
+  void mark_cells(const RayBatch& batch, int count, int32_t* places, Run& run) {
+    if (4 * run.bricks.size() + 2 * RayBatch::kSize > table_.size()) {
+      table_.assign(4 * table_.size(), kEmpty);
+      for (int brick = 0; brick < int(run.bricks.size()); ++brick)
+        slot_of(run.bricks[brick].key, table_) = {run.bricks[brick].key, brick * kVoxels};
+    }
+    const std::span<Slot> table = table_;
+    for (int i = 0; i < count; ++i) {
+      const BrickKey key = batch.brick[i];
+      Slot& slot = slot_of(key, table);
+      if (slot.key != key) [[unlikely]]
+        slot = {key, int(run.bricks.size()) * kVoxels}, run.bricks.push_back({key});
+      places[i] = slot.first + batch.voxel[i];
+    }
+    cells_.resize(run.bricks.size() * kVoxels);
+    for (int i = 0; i < count; ++i) cells_[places[i]] = 1;
+  }
+
+  int number_cells(Run& run) {
+    int count = 0;
+    uint16_t* cells = cells_.data();
+    for (Run::Brick& brick : run.bricks) {
+      for (int voxel = 0; voxel < kVoxels; voxel += 4) {
+        uint64_t four;
+        std::memcpy(&four, cells + voxel, sizeof four);
+        brick.voxels |=
+            four * 0x1000200040008000 >> 60 << voxel;  // their lowest bits, side by side
+      }
+      brick.first = count;
+      for_bits(brick.voxels, [&](int voxel) { cells[voxel] = uint16_t(count++); });
+      cells += kVoxels;
+    }
+    return count;
+  }
+
+  void add_points(int size, Sums* sums) const {
+    const uint16_t* cells = cells_.data();
+    const auto add = [&](int i) {
+      const Quad given = offsets_[i];
+      const Quad offset = __builtin_shufflevector(given, Quad{1, 1, 1, 1}, 0, 1, 2, 7);
+      const Quad scaled = given[3] * offset;
+      const Quad products = scaled * __builtin_shufflevector(given, given, 1, 2, 0, 3);
+      Sums& cell = sums[cells[places_[i]]];
+      cell.first += scaled, cell.squares += scaled * offset;
+      cell.products += __builtin_shufflevector(products, offset, 0, 1, 2, 7);
+    };
+    // Neighbours mostly share a cell, and would wait for each other.
+    const int quarter = size / 4;
+    for (int i = 0; i < quarter; ++i)
+      add(i), add(i + quarter), add(i + 2 * quarter), add(i + 3 * quarter);
+    for (int i = 4 * quarter; i < size; ++i) add(i);
+  }
+
+  void add_colors(const uint8_t* rgb, int size, Sums* sums) const {
+    for (int i = 0; i < size; ++i, rgb += 3)
+      sums[cells_[places_[i]]].color += Quad{float(rgb[0]), float(rgb[1]), float(rgb[2]), 1};
+  }
+
+  void add_votes(const Rays rays, int64_t begin, int size, Votes* votes) const {
+    int64_t at = begin * rays.choices;
+    for (int i = 0; i < size; ++i)
+      for (int choice = 0; choice < rays.choices; ++choice, ++at)
+        if (rays.labels[at] != 0 && rays.labels[at] < kMaxLabels)
+          votes[cells_[places_[i]]].add(rays.labels[at],
+                                        offsets_[i][3] * (rays.support ? rays.support[at] : 1));
+  }
+
+  std::vector<Slot> table_;
+  std::vector<uint16_t> cells_;  // for each voxel of each brick: whether it has a cell, then which
+  int32_t places_[kRun];         // each ray's in `cells_`
+  Quad offsets_[kRun];
+};
+
+FrameCells::FrameCells() = default;
+FrameCells::~FrameCells() = default;
+
+Tally FrameCells::fill(const Rays& rays, const Sensor& sensor, Reach* reaches) {
+  runs_.resize((rays.count + kRun - 1) / kRun);
+  summers_.resize(omp_get_max_threads());
+  parallel_for(runs_.size(), 1, [&](int64_t run) {
+    auto& summer = summers_[omp_get_thread_num()];
+    if (!summer) summer = std::make_unique_for_overwrite<Summer>();
+    const int size = int(std::min<int64_t>(kRun, rays.count - run * kRun));
+    summer->sum(rays, run * kRun, size, sensor, reaches, runs_[run]);
   });
 
-  size_t most = 0;
-  for (const Run& run : runs) most += run.keys.size();
-  Cells& all = per_thread.front();
-  all.reset(most);
-  for (const auto& [keys, sums, own] : runs) {
+  Tally tally;
+  index_.clear(), bricks_.clear(), first_parts_.clear(), parts_.clear();
+  for (int run = 0; run < int(runs_.size()); ++run) {
     Monitor::poll();
-    for (size_t i = 0; i < keys.size(); ++i) all.at(keys[i]).add(sums[i]);
-    tally.invalid += own.invalid, tally.out_of_range += own.out_of_range;
-    tally.moving += own.moving, tally.sky += own.sky, tally.used += own.used;
+    for (int own = 0; own < int(runs_[run].bricks.size()); ++own) {
+      const Run::Brick& part = runs_[run].bricks[own];
+      const End end = End(part.key >> 30);
+      if (end == kNowhere) {
+        const int invalid =
+            has(part.voxels, RayBatch::kInvalid) ? int(runs_[run].sums[part.first].products[3]) : 0;
+        tally.invalid += invalid, tally.out_of_range += part.rays - invalid;
+        continue;
+      }
+      (end == kSurface ? tally.used : end == kMover ? tally.moving : tally.sky) += part.rays;
+      const Coord coord =
+          Coord(part.key >> 20 & 1023, part.key >> 10 & 1023, part.key & 1023) - kKeyMiddle;
+      const size_t brick = index_.add(indexed(end, coord));
+      if (brick == bricks_.size())
+        bricks_.push_back({end, coord, 0, 0}), first_parts_.push_back(-1);
+      bricks_[brick].voxels |= part.voxels, bricks_[brick].rays += part.rays;
+      parts_.push_back({run, own, std::exchange(first_parts_[brick], int(parts_.size()))});
+    }
   }
+  return tally;
+}
 
-  std::vector<FrameCell> cells;
-  cells.reserve(all.keys.size());
-  for (size_t i = 0; i < all.keys.size(); ++i) {
-    const Key key = all.keys[i];
-    const auto& [first, squares, products, color, votes] = all.sums[i];
-    const Moments points{first[3], first.head<3>(), squares.head<3>(), products.head<3>()};
-    cells.push_back(
-        {FrameCell::Kind((key >> 48) - 1),
-         {int16_t(key >> 32), int16_t(key >> 16), int16_t(key)},
-         {color[3], points, Vector3f::Zero(), color.head<3>(), rays.colors ? color[3] : 0, votes}});
+void FrameCells::add_up(int brick, Totals& totals) const {
+  Voxels started = 0;
+  for (int part = first_parts_[brick]; part >= 0; part = parts_[part].next) {
+    const Run& run = runs_[parts_[part].run];
+    const Run::Brick& own = run.bricks[parts_[part].brick];
+    const auto votes = [&](int cell) { return run.votes.empty() ? Votes{} : run.votes[cell]; };
+    for_bits(own.voxels & ~started, [&](int voxel) {
+      const int cell = own.first + rank(own.voxels, voxel);
+      totals.sums[voxel] = run.sums[cell], totals.votes[voxel] = votes(cell);
+    });
+    for_bits(own.voxels & started, [&](int voxel) {
+      const int cell = own.first + rank(own.voxels, voxel);
+      const Sums& sums = run.sums[cell];
+      Sums& total = totals.sums[voxel];
+      total.first += sums.first, total.squares += sums.squares;
+      total.products += sums.products, total.color += sums.color;
+      totals.votes[voxel].add(votes(cell), 1);
+    });
+    started |= own.voxels;
   }
-  return cells;
+}
+
+Voxels FrameCells::hit(const Coord& brick) const {
+  const int index = index_.find(indexed(kSurface, brick));
+  return index < 0 ? 0 : bricks_[index].voxels;
 }
 
 }  // namespace streetform

@@ -1,102 +1,58 @@
 #include "volume/free_space.h"
 
+#include <algorithm>
+
 #include "common/parallel.h"
 
 namespace streetform {
 namespace {
 
-// A bit per voxel, in blocks of 4 x 4 x 4 bricks, so that a ray seldom needs the hash table.
-class Crossed {
- public:
-  using Block = std::array<Voxels, kVoxels>;
+using Counts = FreeSpace::Counts;
 
-  const CoordIndex& index() const { return index_; }
-  Block& block(int index) { return blocks_[index]; }
-  Block& block(const Coord& coord) {
-    const size_t index = index_.add(coord);
-    return index < blocks_.size() ? blocks_[index] : blocks_.emplace_back();
-  }
+Counts once(Voxels voxels) {
+  static constexpr auto kBytes = [] {
+    std::array<std::array<uint16_t, 8>, 256> bytes{};
+    for (int byte = 0; byte < 256; ++byte)
+      for (int i = 0; i < 8; ++i) bytes[byte][i] = has(byte, i);
+    return bytes;
+  }();
+  Counts counts;
+  for (int voxel = 0; voxel < kVoxels; voxel += 8)
+    std::ranges::copy(kBytes[voxels >> voxel & 255], &counts[voxel]);
+  return counts;
+}
 
-  // Marks the voxel that the ray is in at each voxel-centre plane of its main axis. Unlike an
-  // exact traversal, that spares the voxels of which it only cuts a corner.
-  void mark(const Coord& base, const Vector3f& start, const Vector3f& end) {
-    int axis;
-    const float length = (end - start).cwiseAbs().maxCoeff(&axis);
-    if (length < 1) return;
-    const Vector3f step = (end - start) / length;
-    const float lead = step[axis] * (0.5f - start[axis]), first = lead - std::floor(lead);
-    using Fixed = Eigen::Array<int64_t, 3, 1>;  // with 24 binary places
-    const Fixed stride = (step * 0x1p24f).array().cast<int64_t>();
-    Fixed at = base.cast<int64_t>() * (1 << 24) +
-               ((start + first * step) * 0x1p24f).array().cast<int64_t>();
-    int64_t x = at.x(), y = at.y(), z = at.z();
-    for (int left = int(length - first) + 1; left > 0;) {
-      const int64_t x0 = x, y0 = y, z0 = z;
-      Block& bits = recent_block(int(x >> 28), int(y >> 28), int(z >> 28));
-      do {
-        bits[(x >> 22 & 48) | (y >> 24 & 12) | (z >> 26 & 3)] |=
-            bit(int((x >> 20 & 48) | (y >> 22 & 12) | (z >> 24 & 3)));
-        x += stride.x(), y += stride.y(), z += stride.z();
-      } while (--left > 0 && ((x ^ x0) | (y ^ y0) | (z ^ z0)) >> 28 == 0);
-    }
-  }
-
- private:
-  // Neighbouring rays cross the same blocks, so a small cache spares most probes.
-  Block& recent_block(int x, int y, int z) {
-    Recent& recent = recent_[(x & 7) << 5 | (y & 7) << 2 | (z & 3)];
-    if (!recent.block || ((recent.x ^ x) | (recent.y ^ y) | (recent.z ^ z)))
-      recent = {x, y, z, &block(Coord(x, y, z))};
-    return *recent.block;
-  }
-
-  struct Recent {
-    int x, y, z;
-    Block* block;
-  };
-  Recent recent_[256] = {};
-  CoordIndex index_;
-  std::deque<Block> blocks_;
-};
+void add_to(Counts& counts, const Counts passes) {
+  for (int voxel = 0; voxel < kVoxels; ++voxel)
+    counts[voxel] += std::min(passes[voxel], uint16_t(~counts[voxel]));
+}
 
 }  // namespace
 
-void FreeSpace::add(const Coord& base, const Vector3f& start, const std::vector<Vector3f>& ends,
-                    const std::vector<Coord>& spared) {
-  std::vector<Crossed> per_thread(omp_get_max_threads());
-  parallel_for(ends.size(), 512,
-               [&](int64_t ray) { per_thread[omp_get_thread_num()].mark(base, start, ends[ray]); });
-  Crossed& crossed = per_thread.front();
-  for (size_t thread = 1; thread < per_thread.size(); ++thread)
-    for (int index = 0; index < per_thread[thread].index().size(); ++index) {
-      Crossed::Block& into = crossed.block(per_thread[thread].index()[index]);
-      for (int brick = 0; brick < kVoxels; ++brick)
-        into[brick] |= per_thread[thread].block(index)[brick];
-    }
-  for (const Coord& voxel : spared)
-    if (const int index = crossed.index().find(shifted(voxel, 4)); index >= 0)
-      crossed.block(index)[index_in_brick(brick_of(voxel))] &= ~bit(index_in_brick(voxel));
-
-  for (int index = 0; index < crossed.index().size(); ++index) {
-    Monitor::poll();
-    for (int brick = 0; brick < kVoxels; ++brick) {
-      const Voxels voxels = crossed.block(index)[brick];
-      if (!voxels) continue;
-      Counts& counts = at(kSide * crossed.index()[index] + offset_in_brick(brick));
-      for_bits(voxels, [&](int voxel) { counts[voxel] += counts[voxel] < UINT16_MAX; });
-    }
+void FreeSpace::add(const Crossed& crossed) {
+  constexpr int64_t kGroup = 128;  // bricks that are fetched before any is used
+  std::vector<Counts*> found(crossed.size());
+  parallel_for((crossed.size() + kGroup - 1) / kGroup, 2, [&](int64_t group) {
+    const int64_t begin = group * kGroup, end = std::min<int64_t>(begin + kGroup, crossed.size());
+    for (int64_t i = begin; i < end; ++i)
+      if (const int index = bricks_.find(crossed[i].first); index >= 0) {
+        found[i] = &counts_[index];
+        __builtin_prefetch(&found[i]->front()), __builtin_prefetch(&found[i]->back());
+      }
+    for (int64_t i = begin; i < end; ++i)
+      if (found[i]) add_to(*found[i], once(crossed[i].second));
+  });
+  for (size_t i = 0; i < crossed.size(); ++i) {
+    if (i % 4096 == 0) Monitor::poll();
+    if (const auto& [brick, voxels] = crossed[i]; voxels && !found[i]) add(brick, once(voxels));
   }
 }
 
 void FreeSpace::add(const Coord& brick, const Counts& passes) {
-  Counts& counts = at(brick);
-  for (int voxel = 0; voxel < kVoxels; ++voxel)
-    counts[voxel] = std::min<int>(counts[voxel] + passes[voxel], UINT16_MAX);
-}
-
-FreeSpace::Counts& FreeSpace::at(const Coord& brick) {
-  const size_t place = bricks_.add(brick);
-  return place < counts_.size() ? counts_[place] : counts_.emplace_back();
+  if (const size_t index = bricks_.add(brick); index < counts_.size())
+    add_to(counts_[index], passes);
+  else
+    counts_.push_back(passes);
 }
 
 }  // namespace streetform

@@ -5,19 +5,19 @@
 #include <deque>
 #include <vector>
 
-#include "volume/measurement.h"
+#include "volume/bricks.h"
 
 namespace streetform {
+
+// Some voxels of each of some bricks. No brick comes twice.
+using Crossed = std::vector<std::pair<Coord, Voxels>>;
 
 class FreeSpace {
  public:
   using Counts = std::array<uint16_t, kVoxels>;  // they stop at the largest value
 
-  // One frame's rays, from `start` to each of `ends`, both given from the voxel `base`. The frame
-  // does not count against the voxels in `spared`.
-  void add(const Coord& base, const Vector3f& start, const std::vector<Vector3f>& ends,
-           const std::vector<Coord>& spared);
-
+  // One frame's.
+  void add(const Crossed& crossed);
   void add(const Coord& brick, const Counts& passes);
 
   const std::vector<Coord>& bricks() const { return bricks_.coords(); }
@@ -30,8 +30,6 @@ class FreeSpace {
   size_t bytes() const { return counts_.size() * (sizeof(Counts) + 32); }
 
  private:
-  Counts& at(const Coord& brick);
-
   CoordIndex bricks_;
   std::deque<Counts> counts_;
 };

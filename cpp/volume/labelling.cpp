@@ -7,35 +7,50 @@
 #include "volume/solver.h"
 
 namespace streetform {
+namespace {
+
+// Free space against all solids first: a voxel split between two solids is still solid.
+void decide(const Shares& solution, int brick, uint8_t* labels, uint8_t* shares) {
+  if (const Labels held = solution.held[brick]; std::has_single_bit(held)) {
+    std::fill_n(labels, kVoxels, std::countr_zero(held)), std::fill_n(shares, kVoxels, 255);
+    return;
+  }
+  uint8_t solid[kVoxels];
+  Row share;
+  solution.strongest(brick, ~bit(0), solid, share);
+  const Row free = has(solution.held[brick], 0) ? solution.rows(brick)[0] : Row(Row::Zero());
+  for (int voxel = 0; voxel < kVoxels; ++voxel) solid[voxel] &= -(free[voxel] < 0.5f);
+  std::ranges::copy(solid, labels);
+  const Row scaled = 255 * (free >= 0.5f).select(free, share) + 0.5f;
+  for (int voxel = 0; voxel < kVoxels; ++voxel) shares[voxel] = uint8_t(scaled[voxel]);
+}
+
+void observe(const Evidence& evidence, const Coord& brick, uint8_t* __restrict observed) {
+  std::fill_n(observed, kVoxels, 0);
+  if (const FreeSpace::Counts* passes = evidence.free_space().find(brick))
+    for (int voxel = 0; voxel < kVoxels; ++voxel) observed[voxel] = (*passes)[voxel] > 0;
+  if (const int measured = evidence.measurements().bricks().find(brick); measured >= 0)
+    for_bits(evidence.measurements().occupied(measured), [&](int voxel) { observed[voxel] = 1; });
+}
+
+}  // namespace
 
 Labelling label_region(const Evidence& evidence, const Region& region, const Prior& prior,
                        const Settled& settled) {
   // The coarse levels settle what no ray saw, and strong data settles the rest in a few steps. The
   // last per cents of the energy shift fractional shares, and hardly a label.
-  constexpr Effort kEffort{0.025, 0.01f, 100, {40, 100}, 300};
+  constexpr Effort kEffort{
+      0.025, 0.01f, {{0.5f, 50, 20}, {1, 1000, 50}, {1, 1000, kMostSteps}}, 300};
   const Grid grid = region.grid();
   const Solution solution =
       solve(grid, data_term(evidence, region, grid, settled), prior, kEffort, std::nullopt);
-  const std::vector<uint8_t> zeros(size_t(grid.size()) * kVoxels);
-  Labelling result{grid.coords(), zeros, zeros, zeros, solution.convergence};
+  Labelling result{grid.coords(), {}, {}, {}, solution.convergence};
+  for (auto* array : {&result.labels, &result.shares, &result.observed})
+    array->resize(size_t(grid.size()) * kVoxels);
   parallel_for(grid.size(), 256, [&](int brick) {
-    // Free space against all solids first: a voxel split between two solids is still solid.
-    uint8_t solid[kVoxels];
-    Row share, free = Row::Zero();
-    solution.shares.strongest(brick, ~bit(0), solid, share);
-    solution.shares.for_labels(brick, [&](int label, const Row& row) {
-      if (label == 0) free = row;
-    });
-    const int measured = evidence.measurements().bricks().find(grid.coord(brick));
-    const Voxels hit = measured < 0 ? 0 : evidence.measurements().occupied(measured);
-    const FreeSpace::Counts* passes = evidence.free_space().find(grid.coord(brick));
-    for (int voxel = 0; voxel < kVoxels; ++voxel) {
-      const size_t at = size_t(brick) * kVoxels + voxel;
-      const bool is_free = free[voxel] >= 0.5f;
-      result.labels[at] = is_free ? 0 : solid[voxel];
-      result.shares[at] = uint8_t(255 * (is_free ? free[voxel] : share[voxel]) + 0.5f);
-      result.observed[at] = has(hit, voxel) || (passes && (*passes)[voxel]);
-    }
+    const size_t first = size_t(brick) * kVoxels;
+    decide(solution.shares, brick, &result.labels[first], &result.shares[first]);
+    observe(evidence, grid.coord(brick), &result.observed[first]);
   });
   return result;
 }

@@ -13,9 +13,9 @@ namespace streetform {
 // Each array has kVoxels entries per brick.
 struct Labelling {
   std::vector<Coord> bricks;
-  std::vector<uint8_t> labels;
-  std::vector<uint8_t> shares;    // the label's share of the voxel, out of 255
-  std::vector<uint8_t> observed;  // 1 where a ray crossed the voxel or ended in it
+  Buffer<uint8_t> labels;
+  Buffer<uint8_t> shares;    // the label's share of the voxel, out of 255
+  Buffer<uint8_t> observed;  // 1 where a ray crossed the voxel or ended in it
   std::vector<std::array<double, 2>> convergence;
 };
 

@@ -10,33 +10,20 @@ namespace {
 
 // A label stays in a brick while it has the first share of a voxel, and enters the neighbours from
 // the second. A new label's transient reaches the first, and would spread like a fire from it.
-constexpr float kKept = 0.04f, kSpreading = 0.15f;
+// Coarse levels, whose surfaces have further to go, are the more generous.
+struct Thresholds {
+  float kept, spreading;
+};
+constexpr Thresholds kCoarse{0.04f, 0.15f}, kFinest{0.12f, 0.35f};
 constexpr int kFewLabels = 4;
 constexpr int kLinger = 3;  // labels are dropped at every so many choices
-constexpr float kForbidden = 1e10f * kLargestCost;
-
-// What the kernels read of a neighbour that has no such row.
-const float* constant_row(bool one) {
-  alignas(64) static const Row rows[2] = {Row::Zero(), Row::Ones()};
-  return rows[one].data();
-}
-
-template <class From>
-Row upsample(const From& coarse, const Coord& octant) {
-  Row fine;
-  const float* corner = coarse.data() + index_in_parent(octant, 0);
-  for (int voxel = 0; voxel < kVoxels; voxel += kSide) {
-    const float* pair = corner + (voxel >> 1 & 0b010100);
-    fine.segment<kSide>(voxel) << pair[0], pair[0], pair[1], pair[1];
-  }
-  return fine;
-}
 
 // What a brick needs for the labels that are in it; shares(label) is not asked of a lone label.
 template <class Shares>
-Needs needs_of(Labels labels, Voxels inside, Shares shares) {
+Needs needs_of(Labels labels, Voxels inside, bool finest, Shares shares) {
+  const Thresholds least = finest ? kFinest : kCoarse;
   Needs needs;
-  const float kept = std::min(kKept, 0.9f / std::popcount(labels));  // some label exceeds it
+  const float kept = std::min(least.kept, 0.9f / std::popcount(labels));  // some label exceeds it
   // Labels that nothing tells apart would share their voxels evenly for ever. Of many such, the
   // first does for all.
   std::pair<Voxels, float> seen[kMaxLabels];
@@ -54,7 +41,7 @@ Needs needs_of(Labels labels, Voxels inside, Shares shares) {
       seen[count++] = {voxels, total};
     }
     needs.allow(label, voxels);
-    needs.allow_around(label, inside & kernels().above(row.data(), kSpreading));
+    needs.allow_around(label, inside & kernels().above(row.data(), least.spreading));
   });
   return needs;
 }
@@ -66,15 +53,15 @@ Level::Level(const Grid& grid, const Unary& unary, const Prior& prior, const Lev
     : grid_(grid),
       unary_(unary),
       prior_(prior),
+      finest_(finest),
       held_(grid.size()),
       bricks_(grid.size()),
       needs_(grid.size()),
       lingering_(grid.size()),
       standing_(grid.size()) {
   if (!coarse) {
-    hold(std::vector(grid.size(), prior.all()), [&](int, BrickState& state) {
-      for_bits(prior.all(), [&](int i) { state.ahead(i) = state.x(i) = 1.f / prior.labels(); });
-    });
+    hold(std::vector(grid.size(), prior.all()),
+         [&](int, BrickState& state) { state.start_with(prior.all()); });
     return;
   }
   const std::vector<Labels> nearby = roomy ? coarse->labels_around() : std::vector<Labels>{};
@@ -82,7 +69,7 @@ Level::Level(const Grid& grid, const Unary& unary, const Prior& prior, const Lev
     const int parent = coarse->grid_.find(grid.parent(brick));
     const BrickState* source = coarse->bricks_[parent].state.get();
     const Coord octant = grid.octant(brick);
-    needs_[brick] = needs_of(coarse->held_[parent], grid.inside(brick),
+    needs_[brick] = needs_of(coarse->held_[parent], grid.inside(brick), finest,
                              [&](int label) { return upsample(source->x(label), octant); });
     BrickCosts costs;
     unary.read(brick, costs);
@@ -92,14 +79,10 @@ Level::Level(const Grid& grid, const Unary& unary, const Prior& prior, const Lev
   });
   hold(wanted_labels(), [&](int brick, BrickState& state) {
     const int parent = coarse->grid_.find(grid.parent(brick));
-    const auto resample = [octant = grid.octant(brick)](const auto& row) {
-      return upsample(row, octant);
-    };
-    const auto odd = [](int axis) { return layer(axis, 1) | layer(axis, 3); };
     if (const BrickState* source = coarse->bricks_[parent].state.get())
-      state.inherit(*source, resample, {odd(0), odd(1), odd(2)});
+      state.inherit(*source, grid.octant(brick));
     else
-      for_bits(coarse->held_[parent], [&](int label) { state.ahead(label) = state.x(label) = 1; });
+      state.start_with(coarse->held_[parent] & state.labels());
   });
 }
 
@@ -125,8 +108,8 @@ void Level::hold(const std::vector<Labels>& labels, Start start) {
       after |= grid_.next(brick, axis) >= 0 && changed[grid_.next(brick, axis)];
     }
     const bool has_state = bool(bricks_[brick].state);
-    if (has_state ? before : changed[brick]) load_costs(brick);
     if (has_state && (before || after)) link(brick);
+    if (has_state ? before : changed[brick]) load_costs(brick);
     if (has_state && before) bricks_[brick].motion = INFINITY;
     if (!has_state && changed[brick]) bricks_[brick].motion = 0, bricks_[brick].stepped = true;
   });
@@ -137,33 +120,25 @@ void Level::load_costs(int brick) {
   unary_.read(brick, costs);
   const Row least = costs.cheapest(prior_.all());
   BrickState* state = bricks_[brick].state.get();
-  if (state) state->start_new_labels(costs);
-  bricks_[brick].largest_cost = 0;
-  for_bits(held_[brick], [&](int label) {
-    if (!state) {
-      bricks_[brick].energy = (costs[label] - least).sum();
-      return;
-    }
-    auto row = state->cost(label);
-    row = costs[label] - least;
-    bricks_[brick].largest_cost = std::max(bricks_[brick].largest_cost, row.maxCoeff());
-    for_bits(forbidden(grid_, held_, brick, label), [&](int voxel) { row[voxel] = kForbidden; });
-  });
+  if (!state) {
+    bricks_[brick].largest_cost = 0;
+    bricks_[brick].energy = (costs[std::countr_zero(held_[brick])] - least).sum();
+    return;
+  }
+  std::array<Voxels, kMaxLabels> barred;
+  for_bits(held_[brick], [&](int label) { barred[label] = forbidden(grid_, held_, brick, label); });
+  bricks_[brick].largest_cost = state->load_costs(costs, least, barred);
 }
 
 void Level::link(int brick) {
   for_bits(held_[brick], [&](int label) {
-    Slot& slot = bricks_[brick].state->slot(label);
     const auto holds = [&](int other) { return other >= 0 && has(held_[other], label); };
     const auto state = [&](int other) {
       return holds(other) ? bricks_[other].state.get() : nullptr;
     };
     for (int axis = 0; axis < 3; ++axis) {
-      const int next = grid_.next(brick, axis);
-      const BrickState *after = state(next), *before = state(grid_.previous(brick, axis));
-      slot.next_x[axis] = after ? after->x(label).data() : constant_row(holds(next));
-      slot.next_ahead[axis] = after ? after->ahead(label).data() : constant_row(holds(next));
-      slot.previous_p[axis] = before ? before->p(label, axis).data() : constant_row(false);
+      const int next = grid_.next(brick, axis), previous = grid_.previous(brick, axis);
+      bricks_[brick].state->link(label, axis, state(next), holds(next), state(previous));
     }
   });
 }
@@ -187,12 +162,19 @@ std::vector<Labels> Level::labels_around() const {
   return labels;
 }
 
-void Level::choose_labels() {
+void Level::survey() {
   const bool forget = ++choices_ % kLinger == 0;
   parallel_for(grid_.size(), 256, [&](int brick) {
+    if (bricks_[brick].state && std::exchange(bricks_[brick].unsurveyed, false))
+      needs_[brick] = needs_of(held_[brick], grid_.inside(brick), finest_,
+                               [&](int label) { return bricks_[brick].state->x(label); });
     if (forget) lingering_[brick] = {};
     lingering_[brick] |= needs_[brick];
   });
+}
+
+void Level::choose_labels() {
+  survey();
   change_labels(wanted_labels());
 }
 
@@ -200,11 +182,10 @@ void Level::hold_all_labels() { change_labels(std::vector(grid_.size(), prior_.a
 
 void Level::change_labels(const std::vector<Labels>& labels) {
   hold(labels, [&](int brick, BrickState& state) {
-    constexpr Voxels kAll = ~Voxels{0};
     if (const BrickState* source = bricks_[brick].state.get())
-      state.inherit(*source, [](const auto& row) { return row; }, {kAll, kAll, kAll});
+      state.inherit(*source);
     else
-      for_bits(held_[brick], [&](int label) { state.ahead(label) = state.x(label) = 1; });
+      state.start_with(held_[brick] & state.labels());
   });
 }
 
@@ -232,7 +213,7 @@ void Level::iterate(int steps, float balance, float calm) {
   const std::vector<float> motion = sweep(grid_, awake, views, prior_.table(), scale_, steps);
   for (size_t i = 0; i < awake.size(); ++i) {
     Brick& brick = bricks_[awake[i]];
-    brick.motion = motion[i], brick.stepped = true;
+    brick.motion = motion[i], brick.stepped = brick.unsurveyed = true;
   }
 }
 
@@ -243,11 +224,9 @@ double Level::energy() {
     bool stale = brick.stepped;
     for (int axis = 0; axis < 3; ++axis)
       stale |= grid_.next(index, axis) >= 0 && bricks_[grid_.next(index, axis)].stepped;
-    // While the brick is in the cache.
-    if (brick.stepped)
-      needs_[index] = needs_of(held_[index], grid_.inside(index),
-                               [&](int label) { return brick.state->x(label); });
-    if (stale) brick.energy = kernels().energy(brick.state->view(), prior_.table(), scale_);
+    if (stale)
+      brick.energy =
+          brick.state->least_cost() + kernels().energy(brick.state->view(), prior_.table(), scale_);
   });
   double total = 0;
   for (Brick& brick : bricks_) total += brick.energy, brick.stepped = false;
@@ -258,18 +237,22 @@ double Level::lower_bound() const {
   if (std::ranges::count(held_, prior_.all()) < grid_.size()) return 0;
   std::vector<double> parts(grid_.size());
   parallel_for(grid_.size(), 16, [&](int brick) {
-    parts[brick] = kernels().bound(bricks_[brick].state->view(), prior_.table());
+    const BrickState& state = *bricks_[brick].state;
+    parts[brick] = state.least_cost() + kernels().bound(state.view(), prior_.table());
   });
   return std::max(0.0, std::accumulate(parts.begin(), parts.end(), 0.0));
 }
 
 Shares Level::shares() const {
-  Shares shares{held_, std::vector<std::vector<Row>>(grid_.size())};
+  Shares shares{held_, {0}, {}};
+  for (const Labels held : held_)
+    shares.firsts.push_back(shares.firsts.back() +
+                            (std::has_single_bit(held) ? 0 : std::popcount(held)));
+  shares.all.resize(shares.firsts.back());
   parallel_for(grid_.size(), 256, [&](int brick) {
-    if (const BrickState* state = bricks_[brick].state.get()) {
-      shares.rows[brick].reserve(state->view().labels);
-      for_bits(held_[brick], [&](int label) { shares.rows[brick].push_back(state->x(label)); });
-    }
+    Row* row = shares.all.data() + shares.firsts[brick];
+    if (const BrickState* state = bricks_[brick].state.get())
+      for_bits(held_[brick], [&](int label) { *row++ = state->x(label); });
   });
   return shares;
 }

@@ -24,9 +24,10 @@ class Level {
   // and its neighbours move less than `calm`.
   void iterate(int steps, float balance, float calm);
 
-  // Drops the labels that have left a brick, and adds those that have come near, as of the last
-  // `energy`.
+  // Drops the labels that have left a brick, and adds those that have come near.
   void choose_labels();
+  // Notes which labels are where, as `choose_labels` and a finer level need to know.
+  void survey();
   void hold_all_labels();
 
   // The energy of a feasible point. Needs a step since the labels last changed.
@@ -41,7 +42,8 @@ class Level {
     BrickState::Pointer state;
     double energy = 0;
     float motion = 0, largest_cost = 0;
-    bool stepped = false;  // since `energy` was computed
+    bool stepped = false;     // since `energy` was computed
+    bool unsurveyed = false;  // stepped since the last survey
   };
 
   template <class Start>
@@ -56,6 +58,7 @@ class Level {
   const Grid& grid_;
   const Unary& unary_;
   const Prior& prior_;
+  bool finest_;
   Pool pool_;
   std::vector<Labels> held_;
   std::vector<Brick> bricks_;

@@ -10,11 +10,6 @@ namespace streetform {
 using Eigen::Matrix3f;
 using Eigen::Vector3f;
 
-inline Coord voxel_at(const Vector3f& position) {
-  const Coord truncated = position.array().cast<int>();
-  return truncated - (position.array() < truncated.cast<float>()).cast<int>();
-}
-
 // The weighted moments of a set of points, up to second order.
 struct Moments {
   float weight = 0;
@@ -22,13 +17,15 @@ struct Moments {
   Vector3f squares = Vector3f::Zero();   // xx, yy, zz
   Vector3f products = Vector3f::Zero();  // xy, yz, zx
 
-  // Adds another set, moved by `shift` and with its weights multiplied by `scale`.
-  void add(const Moments& other, const Vector3f& shift, float scale) {
-    const Vector3f moved = other.sum + other.weight * shift;
-    weight += scale * other.weight, sum += scale * moved;
-    squares += scale * (other.squares + shift.cwiseProduct(other.sum + moved));
-    products += scale * (other.products + shift.cwiseProduct(turned(other.sum)) +
-                         moved.cwiseProduct(turned(shift)));
+  void add(const Moments& other) {
+    weight += other.weight, sum += other.sum;
+    squares += other.squares, products += other.products;
+  }
+
+  Moments moved(const Vector3f& shift) const {
+    const Vector3f after = sum + weight * shift;
+    return {weight, after, squares + shift.cwiseProduct(sum + after),
+            products + shift.cwiseProduct(turned(sum)) + after.cwiseProduct(turned(shift))};
   }
 
   Vector3f mean() const { return sum / weight; }
@@ -48,8 +45,8 @@ struct Moments {
 // as much as the weakest has, which keeps the differences between the others.
 struct Votes {
   static constexpr int kSlots = 4;
-  float weights[kSlots] = {};
-  float labels[kSlots] = {};  // whole numbers, so that a Measurement is an array of floats
+  float weights[kSlots];
+  float labels[kSlots];  // whole numbers, so that a Measurement is an array of floats
 
   void add(int label, float weight) {
     int weakest = 0;
@@ -63,6 +60,10 @@ struct Votes {
     const float lost = std::min(weight, weights[weakest]);
     for (float& other : weights) other -= lost;
     if (weight > lost) labels[weakest] = label, weights[weakest] = weight - lost;
+  }
+
+  void add(const Votes& other, float scale) {
+    other.for_each([&](int label, float weight) { add(label, scale * weight); });
   }
 
   template <class Visit>
@@ -80,14 +81,14 @@ struct Measurement {
   Vector3f view = Vector3f::Zero();  // the sum over frames of the unit vector to the sensor
   Vector3f color = Vector3f::Zero();
   float colored = 0;  // the number of points summed in `color`
-  Votes votes;
+  Votes votes{};
 
   // Adds what other frames saw in the same voxel, with their votes multiplied by `scale`.
   void add(const Measurement& other, float scale = 1) {
     frames += other.frames, view += other.view;
-    points.add(other.points, Vector3f::Zero(), 1);
+    points.add(other.points);
     color += other.color, colored += other.colored;
-    other.votes.for_each([&](int label, float weight) { votes.add(label, scale * weight); });
+    votes.add(other.votes, scale);
   }
 };
 

@@ -14,10 +14,19 @@ constexpr float kRoughest = 0.3f;    // the variance off a plane, over that acro
 
 Normals::Normals(const Measurements& measurements) {
   parallel_for(kScales, 1, [&](int scale) {
-    measurements.for_each([&](const Coord& voxel, const Measurement& cell) {
-      const Coord cube = shifted(voxel, scale), offset = voxel - cube * (1 << scale);
-      scales_[scale].at(cube).add(cell.points, offset.cast<float>(), 1);
-    });
+    VoxelMap<Moments>& cubes = scales_[scale];
+    for (int own = 0; own < measurements.bricks().size(); ++own) {
+      const int brick = cubes.add_brick(shifted(measurements.bricks()[own], scale));
+      Voxels wanted = 0;
+      measurements.for_brick(own, [&](const Coord& voxel, const Measurement&) {
+        wanted |= bit(index_in_brick(shifted(voxel, scale)));
+      });
+      cubes.insert(brick, wanted);
+      measurements.for_brick(own, [&](const Coord& voxel, const Measurement& cell) {
+        const Coord cube = shifted(voxel, scale), offset = voxel - cube * (1 << scale);
+        cubes.at(brick, index_in_brick(cube)).add(cell.points.moved(offset.cast<float>()));
+      });
+    }
   });
 }
 
@@ -30,7 +39,7 @@ Vector3f Normals::at(const Coord& voxel, const Measurement& measurement) const {
     const Coord centre = shifted(voxel, scale);
     Moments around;
     scales_[scale].for_box(centre - 1, centre + 1, [&](const Coord& cube, const Moments& points) {
-      around.add(points, (cube * side - voxel).cast<float>(), 1);
+      around.add(points.moved((cube * side - voxel).cast<float>()));
     });
     Eigen::SelfAdjointEigenSolver<Matrix3f> axes;
     const Vector3f variances = axes.computeDirect(around.covariance()).eigenvalues();

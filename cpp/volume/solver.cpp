@@ -37,23 +37,27 @@ class History {
 // Long primal steps move surfaces through unobserved space, and long dual steps make the iterate
 // feasible. The first is the coarse levels' job, so they shift to the second far more slowly.
 void settle(Level& level, Solution& solution, const Effort& effort, int depth) {
-  constexpr int kRound = 10;
+  constexpr int kRound = 10, kWorthWatching = 100;
   constexpr float kHighestBalance = 6;
-  const float ramp = depth == 0 ? effort.ramp : 1000;
-  const int most_steps = depth < 2 ? effort.most_steps[depth] : kMostSteps;
+  const Effort::Pace pace = effort.paces[std::min(depth, 2)];
   // Coarse steps are cheap, and what they leave undone takes long to do later.
   const double tolerance = effort.tolerance / (1 + std::min(depth, 3));
   History energies;
   double least = INFINITY;
   solution.lower_bound = 0, solution.convergence.clear();
   for (solution.steps = kRound;; solution.steps += kRound) {
-    level.iterate(kRound, std::min(1 + solution.steps / ramp, kHighestBalance), effort.calm);
-    energies.add(solution.steps, solution.energy = level.energy());
-    solution.convergence.push_back({double(solution.steps), solution.energy});
-    least = std::min(least, solution.energy);
-    const bool settled = energies.highest_since_half() - least <= tolerance * solution.energy;
-    solution.stop = settled ? Stop::kSettled : Stop::kUnsettled;
-    if (settled || solution.steps >= most_steps) return;
+    level.iterate(kRound, std::min(pace.balance + solution.steps / pace.ramp, kHighestBalance),
+                  effort.calm);
+    // A coarse level's energy only decides when to stop, and costs as much as three steps.
+    if (depth == 0 || (solution.steps % (2 * kRound) == 0 && pace.most_steps > kWorthWatching)) {
+      energies.add(solution.steps, solution.energy = level.energy());
+      solution.convergence.push_back({double(solution.steps), solution.energy});
+      least = std::min(least, solution.energy);
+      solution.stop = Stop::kSettled;
+      if (energies.highest_since_half() - least <= tolerance * solution.energy) return;
+    }
+    solution.stop = Stop::kUnsettled;
+    if (solution.steps >= pace.most_steps) return;
     level.choose_labels();
     // A guess: each level takes four times as long as the one before.
     Monitor::report((1 - 0.75 * 50 / (50 + solution.steps)) * std::pow(0.25, depth));
@@ -103,6 +107,7 @@ std::unique_ptr<Level> descend(const Grid& grid, const Unary& unary, const Prior
     level = std::make_unique<Level>(grid, unary, prior, coarse.get(), roomy, depth == 0);
   }
   settle(*level, solution, effort, depth);
+  if (depth > 0) level->survey();
   return level;
 }
 

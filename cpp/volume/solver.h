@@ -33,10 +33,14 @@ struct Solution {
 
 // How far to go.
 struct Effort {
+  // A level's balance, see `Level::iterate`, starts here and gains 1 in `ramp` steps.
+  struct Pace {
+    float balance, ramp;
+    int most_steps;
+  };
   double tolerance;      // stops when the energy is likely to be within this share of the minimum
   float calm;            // a brick rests while it and its neighbours move less
-  float ramp;            // the steps over which the finest level doubles its balance; see `settle`
-  int most_steps[2];     // at full and at half resolution
+  Pace paces[3];         // at full resolution, at half, and coarser
   int most_small_steps;  // on a coarsest level, which holds every label
 };
 

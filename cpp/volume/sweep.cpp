@@ -1,64 +1,81 @@
 // A brick's primal step reads the old p of the bricks before it, and its dual step the new x of
 // those after it. Going backwards, both are at hand, so a brick takes both at once. The next step
-// can follow one slab of bricks behind, while that slab is still in the cache.
+// can follow one brick behind in x and in y, while those bricks are still in the cache.
 //
-// Each thread takes a run of slabs through several steps, giving up one slab per step at each end
-// that it shares. The wedges that this leaves at the borders are filled in afterwards.
+// So a front, with a few columns for each step, moves down x along a strip of y. The next strip can
+// follow on another thread as soon as that front has passed.
 #include "volume/sweep.h"
+
+#include <climits>
+#include <span>
+#include <thread>
 
 #include "common/parallel.h"
 
 namespace streetform {
 namespace {
 
-// In rows of a brick.
-constexpr int64_t kLeastPerThread = 2000;   // below this, threads cost more than they save
-constexpr int64_t kMostPerRun = 1'000'000;  // bounds the wait for Ctrl-C
-constexpr int64_t kCachedPerThread = 32'000;
+constexpr int kDepth = 10;               // steps in one pass
+constexpr int kLeastWidth = 4;           // columns of a strip
+constexpr int64_t kFront = 9000;         // rows of a brick, which should stay in the cache
+constexpr int64_t kLeastToShare = 3000;  // rows; below this, threads cost more than they save
 
-// The bricks that share an x coordinate.
-struct Slab {
-  int begin, end;
-  int64_t rows;
+// The bricks by slab, which is those that share an x, and then by y.
+class Slabs {
+ public:
+  Slabs(const Grid& grid, const std::vector<int>& bricks,
+        const std::vector<const BrickView*>& views)
+      : ys_(bricks.size()) {
+    int64_t column = 0;
+    for (int i = 0; i < int(bricks.size()); ++i) {
+      const Coord& coord = grid.coord(bricks[i]);
+      const bool starts_slab = i == 0 || coord.x() != grid.coord(bricks[i - 1]).x();
+      if (starts_slab) starts_.push_back(i);
+      if (starts_slab || coord.y() != ys_[i - 1]) column = 0;
+      const int own = rows_for(views[i]->labels).count;
+      ys_[i] = coord.y(), rows_ += own, squares_ += own * (2 * column + own), column += own;
+    }
+    starts_.push_back(int(bricks.size()));
+  }
+
+  int size() const { return int(starts_.size()) - 1; }
+  std::ranges::minmax_result<int> y_range() const { return std::ranges::minmax(ys_); }
+  int64_t rows() const { return rows_; }
+  // Of the column that a typical row is in.
+  int64_t column_rows() const { return squares_ / rows_; }
+
+  // Appends a slab's bricks from below `high` down to `low`.
+  void list(int slab, int low, int high, std::vector<int>& order) const {
+    const auto first = ys_.begin() + starts_[slab], last = ys_.begin() + starts_[slab + 1];
+    if (*first >= high || last[-1] < low) return;
+    for (auto at = std::lower_bound(first, last, high); at != first && *--at >= low;)
+      order.push_back(int(at - ys_.begin()));
+  }
+
+ private:
+  std::vector<int> starts_, ys_;
+  int64_t rows_ = 0, squares_ = 0;
 };
 
-std::vector<Slab> slabs_of(const Grid& grid, const std::vector<int>& bricks,
-                           const std::vector<const BrickView*>& views) {
-  std::vector<Slab> slabs;
-  for (int i = 0; i < int(bricks.size()); ++i) {
-    if (i == 0 || grid.coord(bricks[i]).x() != grid.coord(bricks[i - 1]).x())
-      slabs.push_back({i, i, 0});
-    ++slabs.back().end, slabs.back().rows += rows_for(views[i]->labels).count;
+// The lowest front that a strip has done.
+class alignas(64) Progress {
+ public:
+  void reach(int front) { front_.store(front, std::memory_order_release); }
+  void await(int front) const {
+    while (front_.load(std::memory_order_acquire) > front) std::this_thread::yield();
   }
-  return slabs;
-}
 
-struct Plan {
-  std::vector<int> borders{0};  // between runs of about equal work, and at both ends
-  int depth;                    // steps taken in one pass
-
-  Plan(const std::vector<Slab>& slabs, int steps) {
-    const int count = int(slabs.size());
-    int64_t total = 0, done = 0;
-    for (const Slab& slab : slabs) total += slab.rows;
-    const int64_t threads = std::clamp<int64_t>(total / kLeastPerThread, 1, omp_get_max_threads());
-    const int64_t runs = threads * (1 + total / threads / kMostPerRun);
-    for (int x = 0; x + 1 < count; done += slabs[x++].rows)
-      if (x >= borders.back() + 2 &&
-          (done + slabs[x].rows / 2) * runs >= total * int64_t(borders.size()))
-        borders.push_back(x);
-    borders.push_back(count);
-    depth = int(std::min<int64_t>(kCachedPerThread * count / total, steps));
-    for (size_t run = 1; run < borders.size(); ++run)
-      depth = std::min(depth, (borders[run] - borders[run - 1]) / 2);
-    depth = std::max(depth, 1);
-  }
+ private:
+  std::atomic<int> front_ = INT_MAX;
 };
 
 void prefetch(const BrickView& view) {
-  __builtin_prefetch(view.slots);
-  const int floats = rows_for(std::min(view.labels, 6)).count * kVoxels;
-  for (int at = 0; at < floats; at += 16) __builtin_prefetch(view.rows + at, 1, 2);
+  const int labels = std::min(view.labels, 6);
+  for (int at = 0; at < rows_for(labels).count * kVoxels; at += 16)
+    __builtin_prefetch(view.rows + at, 1, 2);
+  for (int i = 0; i < labels; ++i)  // what the strip before has left
+    for (int at = kVoxels; at < 2 * kVoxels; at += 16)
+      __builtin_prefetch(view.slots[i].next_x[1] + at, 0, 2);
 }
 
 }  // namespace
@@ -68,33 +85,40 @@ std::vector<float> sweep(const Grid& grid, const std::vector<int>& bricks,
                          float scale, int steps) {
   std::vector<float> motion(bricks.size());
   if (bricks.empty()) return motion;
-  const Kernels& kernel = kernels();
-  const std::vector<Slab> slabs = slabs_of(grid, bricks, views);
-  const auto step_slab = [&](int x, bool primal, bool dual) {
-    for (int i = slabs[x].end - 1; i >= slabs[x].begin; --i) {
-      if (i > 1) __builtin_prefetch(views[i - 2]), prefetch(*views[i - 1]);
-      if (primal) motion[i] = kernel.primal(*views[i], scale);
-      if (dual) motion[i] += kernel.dual(*views[i], table, scale);
+  const auto step_each = [&, step = kernels().step](std::span<const int> order) {
+    for (size_t i = 0; i < order.size(); ++i) {
+      if (i + 2 < order.size())
+        for (int at = 0; at < 6 * 64; at += 64)
+          __builtin_prefetch(reinterpret_cast<const char*>(views[order[i + 2]]) + at);
+      if (i + 1 < order.size()) prefetch(*views[order[i + 1]]);
+      motion[order[i]] = step(*views[order[i]], table, scale);
     }
   };
-  const Plan plan(slabs, steps);
-  const int runs = int(plan.borders.size()) - 1;
+  const Slabs slabs(grid, bricks, views);
+  const auto [low, high] = slabs.y_range();
+  const int fitting = int(kFront / kDepth / slabs.column_rows());
+  const int width =
+      std::max(kLeastWidth, std::min(fitting, (high - low) / omp_get_max_threads() / 2));
   for (int left = steps, depth; left > 0; left -= depth) {
-    depth = std::min(left, plan.depth);
-    parallel_for(runs, 1, [&](int run) {
-      const int low = plan.borders[run], high = plan.borders[run + 1];
-      const bool shares_low = run > 0, shares_high = run + 1 < runs;
-      for (int front = high - 1; front > low - depth; --front)
-        for (int step = 0; step < depth; ++step) {
-          const int x = front + step, end = high - step * shares_high;
-          if (x >= low + step * shares_low && x < end) step_slab(x, true, x + shares_high < end);
+    depth = std::min(left, kDepth);
+    const int strips = (high - low + depth + width - 1) / width;
+    std::vector<Progress> progress(strips);
+    parallel_for(strips, slabs.rows() < kLeastToShare ? strips : 1, [&](int strip) {
+      const int top = high + 1 - strip * width;
+      try {
+        std::vector<int> order;
+        for (int front = slabs.size() - 1; front > -depth; --front, order.clear()) {
+          for (int step = std::max(-front, 0); step < std::min(depth, slabs.size() - front); ++step)
+            slabs.list(front + step, top + step - width, top + step, order);
+          if (strip > 0) progress[strip - 1].await(front);
+          step_each(order);
+          progress[strip].reach(front);
+          if (!order.empty()) Monitor::poll();
         }
-    });
-    parallel_for(runs - 1, 1, [&](int run) {
-      const int border = plan.borders[run + 1];
-      for (int step = 0; step < depth; ++step)
-        for (int x = border + step - 1; x >= border - step - 1; --x)
-          step_slab(x, x >= border - step, true);
+      } catch (...) {
+        progress[strip].reach(INT_MIN);  // No thread may be left waiting.
+        throw;
+      }
     });
   }
   return motion;

@@ -13,7 +13,7 @@ constexpr float kLargestCost = 1e20f;
 // One brick's costs. A label that is not listed costs zero, as does a voxel outside the grid.
 struct BrickCosts {
   Labels listed = 0;
-  Row rows[kMaxLabels];
+  alignas(64) Row rows[kMaxLabels];
 
   const Row& operator[](int label) const {
     static const Row zero = Row::Zero();

@@ -1,6 +1,8 @@
 // A value for each of a sparse set of voxels, with quick visits to a neighbourhood.
 #pragma once
 
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "volume/bricks.h"
@@ -12,25 +14,41 @@ class VoxelMap {
  public:
   const CoordIndex& bricks() const { return index_; }
   Voxels occupied(int brick) const { return occupied_[brick]; }
-  int64_t size() const { return size_; }
+  int64_t size() const {
+    int64_t count = 0;
+    for (const Voxels voxels : occupied_) count += std::popcount(voxels);
+    return count;
+  }
 
-  // Adds a default value if there is none. Returns the voxel's brick.
-  int insert(const Coord& voxel) {
-    if (last_ >= values_.size() || (index_[last_] != brick_of(voxel)).any())
-      last_ = index_.add(brick_of(voxel));
-    if (last_ == values_.size()) values_.emplace_back(), occupied_.push_back(0);
-    if (const int index = index_in_brick(voxel); !has(occupied_[last_], index)) {
-      values_[last_].emplace(values_[last_].begin() + rank(occupied_[last_], index));
-      occupied_[last_] |= bit(index), ++size_;
+  // The brick's number, whether it is new or not.
+  int add_brick(const Coord& coord) {
+    const size_t brick = index_.add(coord);
+    if (brick == values_.size()) values_.emplace_back(), occupied_.push_back(0);
+    return int(brick);
+  }
+
+  // Adds default values where there are none. Threads may call it on different bricks.
+  void insert(int brick, Voxels voxels) {
+    const Voxels before = occupied_[brick], after = before | voxels;
+    if (after == before) return;
+    std::vector<Value>& values = values_[brick];
+    values.resize(std::popcount(after));
+    int from = std::popcount(before), to = std::popcount(after);
+    for (Voxels left = after; from > 0 && from < to;) {
+      const int index = std::bit_width(left) - 1;
+      left ^= bit(index), --to;
+      if (has(before, index)) values[to] = std::exchange(values[--from], {});
     }
-    return int(last_);
+    occupied_[brick] = after;
+  }
+
+  void prefetch(int brick) const {
+    const auto bytes = std::as_bytes(std::span(values_[brick]));
+    for (size_t at = 0; at < bytes.size(); at += 64) __builtin_prefetch(&bytes[at]);
   }
 
   // A reference lasts until the next insertion.
-  Value& at(int brick, const Coord& voxel) {
-    return values_[brick][rank(occupied_[brick], index_in_brick(voxel))];
-  }
-  Value& at(const Coord& voxel) { return at(insert(voxel), voxel); }
+  Value& at(int brick, int voxel) { return values_[brick][rank(occupied_[brick], voxel)]; }
 
   // Each of these calls visit(voxel, value).
   template <class Visit>
@@ -68,8 +86,6 @@ class VoxelMap {
   CoordIndex index_;
   std::vector<Voxels> occupied_;
   std::vector<std::vector<Value>> values_;
-  int64_t size_ = 0;
-  size_t last_ = 0;  // the next voxel is mostly in the same brick
 };
 
 }  // namespace streetform

@@ -135,7 +135,7 @@ class LidarScan(_Frame):
         colors = None if self.colors is None else np.ascontiguousarray(self.colors)
         points = np.asarray(self.points, np.float32)
         confidence = None if self.confidence is None else np.asarray(self.confidence, np.float32)
-        return Rays(points, votes.labels, votes.support, colors, votes.unknown, confidence)
+        return Rays(points, None, *votes, colors, confidence)
 
     def _normalise_geometry(self) -> None:
         points = as_numbers(self.points, "points")
@@ -183,21 +183,14 @@ class DepthFrame(_Frame):
 
     def rays(self, classes: ClassSet) -> Rays:
         """One ray for each depth pixel, row by row."""
-        depth = np.maximum(self.depth.ravel(), np.float32(0))
+        depth = np.asarray(self.depth, np.float32)
         votes = _no_votes(depth.size)
         if found := self._votes(classes):
             (labels, support, unknown), shape = found
             support = None if support is None else self._resample(support, shape)
             votes = Votes(self._resample(labels, shape), support, unknown)
             if classes.sky:
-                np.putmask(depth, votes.labels[:, 0] == SKY, 1)
-
-        points = np.empty((depth.size, 3), np.float32)
-        x, y = pixel_directions(self.depth.shape, self.intrinsics.tobytes())
-        with np.errstate(invalid="ignore", over="ignore"):
-            np.multiply(depth, x, out=points[:, 0])
-            np.multiply(depth, y, out=points[:, 1])
-        points[:, 2] = depth
+                depth = np.where(votes.labels[:, 0].reshape(depth.shape) == SKY, 1, depth)
 
         colors = None
         if self.colors is not None:
@@ -205,7 +198,7 @@ class DepthFrame(_Frame):
         confidence = None
         if self.confidence is not None:
             confidence = self._resample(self.confidence.ravel(), self.confidence.shape)
-        return Rays(points, votes.labels, votes.support, colors, votes.unknown, confidence)
+        return Rays(depth, np.asarray(self.intrinsics, np.float64), *votes, colors, confidence)
 
     def _resample(self, rows: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
         """From a row for each pixel of an image of `shape` to a row for each depth pixel."""

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from streetform import _core
 from streetform.classes import ClassSet
+from streetform.pixels import pixel_directions
 from streetform.prior import MAX_LABELS
 
 MOVING = 254
@@ -27,18 +29,37 @@ _BLOCK = 8192  # Rays whose scores are ranked together; a block stays in the cac
 class Rays:
     """One row for each pixel or point of a frame. Every array is C-contiguous."""
 
-    points: NDArray[np.float32]
-    """(N, 3) in the sensor's frame; zero or not finite if missing. For sky, only a direction."""
+    ends: NDArray[np.float32]
+    """The points, or with `intrinsics` an image of their z-depths."""
+    intrinsics: NDArray[np.float64] | None
     labels: NDArray[np.uint8]
     """(N, T) solver labels, best first; 0 for no evidence. Column 0 may be MOVING or SKY."""
     support: NDArray[np.float32] | None
     """(N, T) in [0, 1]: how strongly the ray speaks for each of its labels. None is all ones."""
-    colors: NDArray[np.uint8] | None
-    """(N, 3) RGB."""
     unknown: dict[int, int]
     """How often each id that the class set lacks occurred. Such ids count as ignored."""
+    colors: NDArray[np.uint8] | None
+    """(N, 3) RGB."""
     confidence: NDArray[np.float32] | None
     """(N,) in [0, 1]: how far the range can be trusted. None is all ones."""
+
+    @property
+    def points(self) -> NDArray[np.float32]:
+        """(N, 3) in the sensor's frame; zero or not finite if missing. For sky, a direction."""
+        return self.points_at(slice(None))
+
+    def points_at(self, rows: slice | NDArray[np.intp]) -> NDArray[np.float32]:
+        if self.intrinsics is None:
+            return self.ends[rows]
+        depth = np.maximum(self.ends.ravel()[rows], np.float32(0))
+        x, y = pixel_directions(self.ends.shape, self.intrinsics.tobytes())
+        with np.errstate(invalid="ignore", over="ignore"):
+            return np.column_stack([depth * x[rows], depth * y[rows], depth])
+
+    def add_to(self, evidence: _core.Evidence, pose: NDArray[np.float64]) -> dict[str, int]:
+        """Gives the number of rays by what became of them."""
+        about = self.labels, self.support, self.colors, self.confidence
+        return evidence.add(self.ends, self.intrinsics, *about, pose)
 
 
 class Votes(NamedTuple):

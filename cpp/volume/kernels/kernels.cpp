@@ -1,16 +1,34 @@
 // Compiled once per instruction set; SF_KERNELS names the table that each compilation exports.
 #include "volume/kernels/bounds.h"
 #include "volume/kernels/fit.h"
+#include "volume/kernels/rays.h"
+#include "volume/kernels/spread.h"
 
 namespace streetform {
 namespace {
 
-float primal(const BrickView& view, float scale) {
-  return with_brick(view, [&](const auto& brick) { return primal_step(brick, scale); });
+// Calls `work` with the brick, its label count a constant where it is a common one.
+template <class Work>
+SF_INLINE auto with_brick(const BrickView& view, Work work) {
+  switch (view.labels) {
+    case 2:
+      return work(Brick<2>{view});
+    case 3:
+      return work(Brick<3>{view});
+    case 4:
+      return work(Brick<4>{view});
+    case 5:
+      return work(Brick<5>{view});
+    default:
+      return work(Brick<0>{view});
+  }
 }
 
-float dual(const BrickView& view, const CostTable& table, float scale) {
-  return with_brick(view, [&](const auto& brick) { return dual_step(brick, table, scale); });
+float step(const BrickView& view, const CostTable& table, float scale) {
+  return with_brick(view, [&](const auto& brick) {
+    const Vec moved = primal_step(brick, scale);
+    return sum(moved + dual_step(brick, table, scale));
+  });
 }
 
 double energy(const BrickView& view, const CostTable& table, float scale) {
@@ -21,12 +39,17 @@ double bound(const BrickView& view, const CostTable& table) {
   return with_brick(view, [&](const auto& brick) { return dual_bound(brick, table); });
 }
 
+void share_gradient(const BrickView& view, int i, float* rows) {
+  const Brick<0> brick{view};
+  for (int k = 0; k < 3; ++k)
+    for (int at = 0; at < kVoxels; at += kLanes)
+      store(rows + k * kVoxels + at, gradient(brick, brick.x(i), i, k, at));
+}
+
 uint64_t above(const float* row, float threshold) {
   uint64_t voxels = 0;
-  for (int at = 0; at < kVoxels; at += kLanes) {
-    const Ints bits = (load(row + at) > threshold) & (1 << lane_index());
-    voxels |= uint64_t(sum(__builtin_convertvector(bits, Vec))) << at;
-  }
+  for (int at = 0; at < kVoxels; at += kLanes)
+    voxels |= lanes_above(load(row + at), splat(threshold)) << at;
   return voxels;
 }
 
@@ -34,22 +57,16 @@ float support(const PairCost& cost, const float* n) {
   return surface_cost(cost, {splat(n[0]), splat(n[1]), splat(n[2])})[0];
 }
 
-// Moreau: a point is its projection plus the support function's proximal step.
 void project(const PairCost& cost, float* n) {
   Vec v[3] = {splat(n[0]), splat(n[1]), splat(n[2])};
-  if (cost.polytope.face_count) {
-    Vec inside[3] = {v[0], v[1], v[2]};
-    project_on_polytope(cost.polytope, inside);
-    for (int k = 0; k < 3; ++k) v[k] -= inside[k];
-  }
-  shrink(cost, 1, {}, {}, v);
-  for (int k = 0; k < 3; ++k) n[k] -= v[k][0];
+  project_on_shape(cost, v);
+  for (int k = 0; k < 3; ++k) n[k] = v[k][0];
 }
 
 }  // namespace
 
 extern const Kernels SF_KERNELS;
-const Kernels SF_KERNELS{kInstructionSet, primal,  dual,    energy, bound,
-                         above,           support, project, weigh,  relax};
+const Kernels SF_KERNELS{kInstructionSet, step,  energy, bound, share_gradient, above, support,
+                         project,         weigh, relax,  place, seen_through,   spread};
 
 }  // namespace streetform

@@ -12,7 +12,9 @@
 
 #include <cstdint>
 
+#include "volume/kernels/frame.h"
 #include "volume/kernels/mesh.h"
+#include "volume/kernels/patch.h"
 
 namespace streetform {
 
@@ -47,29 +49,31 @@ struct PairCost {
 // Where each variable starts in a brick of n labels, in rows of one float per voxel.
 // Where some pair has a polytope, a mu for each y follows after `count`.
 struct Rows {
-  int cost, x, ahead, p, q, y, count;  // `ahead` is the extrapolated x; p, q and y have 3 axes
+  int cost, x, p, q, y, count;  // each x is followed by its extrapolation; p, q and y have 3 axes
 };
 
-// Between two labels no transition can exceed its source, so such a brick has no q.
+// Two labels need only the second's cost over the first, its x and its p; see pair.h.
 static constexpr Rows rows_for(int n) {
-  const int y = n == 2 ? 6 * n : 9 * n;
-  return {0, n, 2 * n, 3 * n, 6 * n, y, y + 3 * n * (n - 1) / 2};
+  if (n == 2) return {0, 1, 3, 6, 6, 6};
+  return {0, n, 3 * n, 6 * n, 9 * n, 9 * n + 3 * n * (n - 1) / 2};
 }
 
 // One label of a brick, and its rows in the six bricks around.
 struct Slot {
   const float* next_x[3];
-  const float* next_ahead[3];
   const float* previous_p[3];
+  float next_base[3], next_sign[3];  // the share there is base + sign * next_x
   int label;
 };
 
 struct BrickView {
   float* rows;
-  const Slot* slots;
+  Slot* slots;
   int labels;         // at least 2
   uint64_t inside;    // the voxels that are part of the problem
   uint64_t edges[3];  // those whose next voxel along the axis is too
+
+  __attribute__((always_inline)) float* row(int index) const { return rows + index * kVoxels; }
 };
 
 struct CostTable {
@@ -79,14 +83,15 @@ struct CostTable {
 
 struct Kernels {
   const char* name;
-  // A step is `primal` on every brick, then `dual` on every brick. `scale` is the size of the
-  // multipliers against that of x. Each returns the squared length of its move, in units of x.
-  float (*primal)(const BrickView&, float scale);
-  float (*dual)(const BrickView&, const CostTable&, float scale);
+  // A primal step, then a dual one; see sweep.cpp for the order of the bricks. `scale` is the size
+  // of the multipliers against that of x. Returns the squared length of the move, in units of x.
+  float (*step)(const BrickView&, const CostTable&, float scale);
   // The brick's part of the energy of x, with transitions near y that fit it exactly.
   double (*energy)(const BrickView&, const CostTable&, float scale);
   // The brick's part of a lower bound on the problem over the labels that the bricks hold.
   double (*bound)(const BrickView&, const CostTable&);
+  // Writes three rows: the gradient of x^i, in a brick of more than two labels.
+  void (*share_gradient)(const BrickView&, int i, float* rows);
   // The voxels where a row exceeds a threshold.
   uint64_t (*above)(const float* row, float threshold);
   // phi(n), and the nearest point to n in the convex set whose support function is phi.
@@ -100,6 +105,15 @@ struct Kernels {
   // sum. Both ends are multiples of Balances::kSize.
   void (*relax)(const Ring*, const Balances*, const Quad* now, Quad* before, int begin, int end,
                 Stencil);
+
+  // Finds where all of a batch's rays end. An offset is from the voxel's lowest corner, and is
+  // followed by the confidence.
+  void (*place)(RayBatch&, const Sensor&, Quad* offsets);
+  // The voxels of a brick whose centres are within their pixel's reach, and within `farthest`.
+  // `corner` is the brick's lowest, from the camera.
+  uint64_t (*seen_through)(const Projection&, const ReachImage&, const float* corner,
+                           float farthest);
+  void (*spread)(const Spread&);
 };
 
 // The widest that this processor runs, unless the variable STREETFORM_SIMD names another.

@@ -36,6 +36,8 @@ constexpr char kInstructionSet[] = "portable";
 
 using Vec = float __attribute__((vector_size(4 * kLanes)));
 using Ints = int32_t __attribute__((vector_size(4 * kLanes)));
+using Bits = uint32_t __attribute__((vector_size(4 * kLanes)));
+typedef int32_t UnalignedInts __attribute__((vector_size(4 * kLanes), aligned(4)));
 typedef float UnalignedVec __attribute__((vector_size(4 * kLanes), aligned(4)));
 
 SF_INLINE Vec splat(float value) { return value - Vec{}; }
@@ -47,6 +49,15 @@ SF_INLINE Vec load(const int16_t* from) {
   return _mm256_cvtepi32_ps(_mm256_cvtepi16_epi32(_mm_loadu_si128((const __m128i*)from)));
 #else
   return __builtin_convertvector(Ints{from[0], from[1], from[2], from[3]}, Vec);
+#endif
+}
+// It may read the number after each.
+SF_INLINE Ints gather(const uint16_t* from, Ints index) {
+#if defined(__AVX512F__)
+  return Ints(_mm512_i32gather_epi32(__m512i(index), from, 2)) & 0xffff;
+#else
+  for (int lane = 0; lane < kLanes; ++lane) index[lane] = from[index[lane]];
+  return index;
 #endif
 }
 SF_INLINE void store(float* to, Vec value) { *reinterpret_cast<UnalignedVec*>(to) = value; }
@@ -90,6 +101,14 @@ SF_INLINE Ints lane_index() {
   return index;
 }
 
+SF_INLINE Ints to_ints(Vec a) { return __builtin_convertvector(a, Ints); }
+SF_INLINE Vec to_floats(Ints a) { return __builtin_convertvector(a, Vec); }
+
+// Along an axis, for the voxels from `at` on, from their brick's lowest corner.
+SF_INLINE Vec voxel_centres(int axis, int at) {
+  return to_floats((lane_index() + at) >> (4 - 2 * axis) & 3) + 0.5f;
+}
+
 // Lanes of a and b, which are numbered on from a's.
 SF_INLINE Vec shuffled(Vec a, Vec b, Ints index) {
 #if defined(__clang__)
@@ -109,6 +128,17 @@ SF_INLINE float sum(Vec a) {
   return a[0];
 }
 
+// A bit for each lane in which a > b.
+SF_INLINE uint64_t lanes_above(Vec a, Vec b) {
+#if defined(__AVX512F__)
+  return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ);
+#elif defined(SF_NATIVE)
+  return SF_NATIVE(movemask)(Vec(a > b));
+#else
+  return uint64_t(sum(__builtin_convertvector((a > b) & (1 << lane_index()), Vec)));
+#endif
+}
+
 // `value` in the voxels from `at` on whose bit is set, and zero in the others.
 SF_INLINE Vec masked(Vec value, uint64_t voxels, int at) {
 #if defined(__AVX512F__)
@@ -118,27 +148,30 @@ SF_INLINE Vec masked(Vec value, uint64_t voxels, int at) {
 #endif
 }
 
-// A row's values one voxel further along an axis, which the row of the next brick continues.
+// A row's values one voxel further along an axis, which the next brick's row continues;
+// next_row(at) loads that.
 // They are shuffled from whole vectors: a load across two fresh stores would stall.
-SF_INLINE Vec load_next(const float* row, const float* next_row, int axis, int at) {
+template <class Load>
+SF_INLINE Vec load_next(const float* row, Load next_row, int axis, int at) {
   const int step = kStride[axis], last = (kSide - 1) * step;
   const Ints lane = lane_index();
   if (last < kLanes)
-    return shuffled(load(row + at), load(next_row + at),
+    return shuffled(load(row + at), next_row(at),
                     (lane & last) == last ? lane - last + kLanes : lane + step);
   const int jump = step > kLanes ? step : kLanes, end = kSide * step - jump;
-  const Vec beyond = load((at & end) == end ? next_row + at - end : row + at + jump);
+  const Vec beyond = (at & end) == end ? next_row(at - end) : load(row + at + jump);
   return step >= kLanes ? beyond : shuffled(load(row + at), beyond, lane + step);
 }
 
-SF_INLINE Vec load_previous(const float* row, const float* previous_row, int axis, int at) {
+template <class Load>
+SF_INLINE Vec load_previous(const float* row, Load previous_row, int axis, int at) {
   const int step = kStride[axis], last = (kSide - 1) * step;
   const Ints lane = lane_index();
   if (last < kLanes)
-    return shuffled(load(row + at), load(previous_row + at),
+    return shuffled(load(row + at), previous_row(at),
                     (lane & last) == 0 ? lane + last + kLanes : lane - step);
   const int jump = step > kLanes ? step : kLanes, end = kSide * step - jump;
-  const Vec before = load((at & end) == 0 ? previous_row + at + end : row + at - jump);
+  const Vec before = (at & end) == 0 ? previous_row(at + end) : load(row + at - jump);
   return step >= kLanes ? before : shuffled(before, load(row + at), lane + kLanes - step);
 }
 

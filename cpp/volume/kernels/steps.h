@@ -6,8 +6,6 @@
 namespace streetform {
 namespace {
 
-constexpr float kRelaxation = 1.85f;
-
 // Each coupling of a variable with a multiplier gets a weight w. A variable's step is 1 / sum(w)
 // and a multiplier's 1 / sum(1 / w), which keeps the preconditioned operator's norm below 1.
 // The weight of x with p is `scale`; the others are relative to it.
@@ -31,7 +29,7 @@ SF_INLINE void project_on_simplex(Vec* v, int n) {
   for (int i = 0; i < n; ++i) v[i] -= top;
   if constexpr (N > 0) {
     Vec sorted[N], mass = splat(-1);
-#pragma GCC unroll 4
+#pragma GCC unroll 5
     for (int i = 0; i < N; ++i) {
       sorted[i] = v[i];
 #pragma GCC unroll 4
@@ -60,7 +58,7 @@ SF_INLINE void project_on_simplex(Vec* v, int n) {
 // The stored x is the projected point, which is feasible. The over-relaxed iterate lies between
 // it and the extrapolation.
 template <int N>
-float primal_step(const Brick<N>& brick, float scale) {
+Vec primal_step(const Brick<N>& brick, float scale) {
   const int n = brick.n();
   const float step = x_step(scale);
   Vec moved{};
@@ -81,12 +79,12 @@ float primal_step(const Brick<N>& brick, float scale) {
       moved += change * change;
     }
   }
-  return sum(moved);
+  return moved;
 }
 
 // Steps the transitions, then the multipliers, so that the extrapolated y is never stored.
 template <int N>
-float dual_step(const Brick<N>& brick, const CostTable& table, float scale) {
+Vec dual_step(const Brick<N>& brick, const CostTable& table, float scale) {
   const int n = brick.n();
   const float step = y_step(scale, false), step_with_mu = y_step(scale, true);
   const float step_p = p_step(scale, n), step_q = q_step(scale, n);
@@ -97,18 +95,19 @@ float dual_step(const Brick<N>& brick, const CostTable& table, float scale) {
     for (int i = 0; i < n; ++i) {
       const Vec here = load(brick.ahead(i) + at);
       for (int k = 0; k < 3; ++k) {
-        imbalance[i][k] = load_next(brick.ahead(i), brick.slots[i].next_ahead[k], k, at) - here;
+        imbalance[i][k] = next_share(brick, brick.ahead(i), i, k, at, kVoxels) - here;
         excess[i][k] = -here;
       }
     }
-#pragma GCC unroll 4
+#pragma GCC unroll 5
     for (int i = 0, pair = 0; i < n; ++i)
-#pragma GCC unroll 3
+#pragma GCC unroll 4
       for (int j = i + 1; j < n; ++j, ++pair) {
         Vec before[3], after[3], mu[3] = {};
-        const Polytope* polytope = brick.load_mu(table, i, j, pair, at, mu);
+        const PairCost& cost = between(brick, table, i, j);
+        const Polytope* polytope = load_mu(brick, cost, pair, at, mu);
         for (int k = 0; k < 3; ++k) after[k] = before[k] = load(brick.y(pair, k) + at);
-        brick.step_transition(table, i, j, at, polytope ? step_with_mu : step, p, q, mu, after);
+        step_transition(brick, cost, i, j, at, polytope ? step_with_mu : step, p, q, mu, after);
         if (polytope) {
           Vec raised[3];
           for (int k = 0; k < 3; ++k)
@@ -130,13 +129,11 @@ float dual_step(const Brick<N>& brick, const CostTable& table, float scale) {
         const Vec change = masked(imbalance[i][k], brick.edges[k], at);
         store(brick.p(i, k) + at, p[i][k] + (kRelaxation * step_p) * change);
         moved += change * change;
-        if (brick.kHasQ) {
-          const Vec raised = positive(q[i][k] + (kRelaxation * step_q) * excess[i][k]);
-          store(brick.q(i, k) + at, masked(raised, brick.edges[k], at));
-        }
+        const Vec raised = positive(q[i][k] + (kRelaxation * step_q) * excess[i][k]);
+        store(brick.q(i, k) + at, masked(raised, brick.edges[k], at));
       }
   }
-  return sum(moved) * (step_p / scale) * (step_p / scale);
+  return moved * ((step_p / scale) * (step_p / scale));
 }
 
 }  // namespace

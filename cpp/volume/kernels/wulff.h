@@ -32,18 +32,8 @@ SF_INLINE Vec outside_ball(Vec length2, Vec radius) {
   return positive(1 - radius / sqrt(length2 + 1e-30f));
 }
 
-// v <- argmin_y |y - v|^2 / 2 + step (phi(y) + sum_k rise_k max(y_k, 0) + fall_k max(-y_k, 0)).
-//
-// The proximal steps of the terms compose exactly, because the later ones keep each component's
-// sign or make it zero, and the last keeps the direction. So psi needs no multiplier of its own.
-// That does not hold of a polytope, which is left out here.
-SF_INLINE void shrink(const PairCost& cost, float step, const Vec (&rise)[3], const Vec (&fall)[3],
-                      Vec (&v)[3]) {
-  for (int k = 0; k < 3; ++k) {
-    const float segment = k == 2 ? cost.segment : 0;
-    v[k] =
-        positive(v[k] - step * (rise[k] + segment)) - positive(-v[k] - step * (fall[k] + segment));
-  }
+// The proximal step of the capped half-sphere and the isotropic cost.
+SF_INLINE void shrink_round(const PairCost& cost, float step, Vec (&v)[3]) {
   if (cost.radius != 0) {
     const float sign = cost.height > 0 ? 1 : -1, radius = step * cost.radius;
     const float height = step * sign * cost.height, drop = cap_drop(radius, height);
@@ -58,6 +48,34 @@ SF_INLINE void shrink(const PairCost& cost, float step, const Vec (&rise)[3], co
   const Vec kept =
       outside_ball(v[0] * v[0] + v[1] * v[1] + v[2] * v[2], splat(step * cost.isotropic));
   for (int k = 0; k < 3; ++k) v[k] *= kept;
+}
+
+// v <- argmin_y |y - v|^2 / 2 + step (phi(y) + sum_k rise_k max(y_k, 0) + fall_k max(-y_k, 0)).
+//
+// The proximal steps of the terms compose exactly, because the later ones keep each component's
+// sign or make it zero, and the last keeps the direction. So psi needs no multiplier of its own.
+// That does not hold of a polytope, which is left out here.
+SF_INLINE void shrink(const PairCost& cost, float step, const Vec (&rise)[3], const Vec (&fall)[3],
+                      Vec (&v)[3]) {
+  for (int k = 0; k < 3; ++k) {
+    const float segment = k == 2 ? cost.segment : 0;
+    v[k] -= max(min(v[k], step * (rise[k] + segment)), -step * (fall[k] + segment));
+  }
+  shrink_round(cost, step, v);
+}
+
+// The nearest point in the convex set whose support function is phi. By Moreau's identity, that is
+// what the proximal step takes off.
+SF_INLINE void project_on_shape(const PairCost& cost, Vec (&v)[3]) {
+  Vec outside[3] = {v[0], v[1], v[2]};
+  if (cost.polytope.face_count) {
+    Vec inside[3] = {v[0], v[1], v[2]};
+    project_on_polytope(cost.polytope, inside);
+    for (int k = 0; k < 3; ++k) outside[k] -= inside[k];
+  }
+  outside[2] -= max(min(outside[2], splat(cost.segment)), splat(-cost.segment));
+  shrink_round(cost, 1, outside);
+  for (int k = 0; k < 3; ++k) v[k] -= outside[k];
 }
 
 }  // namespace

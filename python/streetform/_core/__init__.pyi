@@ -49,7 +49,8 @@ class Evidence:
     def __init__(self, voxel_size: float, /) -> None: ...
     def add(
         self,
-        points: _Floats,
+        ends: _Floats,
+        intrinsics: NDArray[np.float64] | None,
         labels: _Bytes,
         support: _Floats | None,
         colors: _Bytes | None,

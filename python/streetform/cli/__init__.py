@@ -1,5 +1,6 @@
 """The `streetform` command. Each command imports what it needs, so that `--help` is quick."""
 
+import gc
 import os
 
 import typer
@@ -44,6 +45,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A thread that waits spins for a millisecond by default, which is dear on a busy machine.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+    # Imports make many objects and no garbage, and at the exit nothing needs collecting.
+    gc.set_threshold(100_000)
     try:
         app(prog_name="streetform")
     except (InputError, OSError) as error:
@@ -52,3 +55,5 @@ def main() -> None:
     except MemoryError as error:
         typer.echo("error: out of memory; a larger --voxel-size needs less", err=True)
         raise SystemExit(1) from error
+    finally:
+        gc.freeze()

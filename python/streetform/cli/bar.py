@@ -1,22 +1,24 @@
 """Draws the library's progress reports."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rich import progress as bars
-from rich.console import Console
-
-from streetform.progress import Progress
+from streetform.progress import Progress, silent
 
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A bar on standard error, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
     console = Console(stderr=True)
     columns = (bars.TextColumn("{task.description:8}"), bars.BarColumn(), bars.TimeElapsedColumn())
-    display = bars.Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    )
+    display = bars.Progress(*columns, console=console, transient=True)
     stages: dict[str, bars.TaskID] = {}
 
     def show(stage: str, share: float | None) -> None:

@@ -131,10 +131,10 @@ def _publish(stage: Path, folder: Path, model: Model) -> None:
         if (path := folder / file.name).is_dir():
             raise InputError(f"{path}: is a folder, so no file can be written there")
     outdated = ["report.html", "mesh.class-[0-9]*.ply"]
-    if root_of(folder / MODEL_NAME) or (folder / "mesh.ply").exists():
+    earlier = root_of(folder / MODEL_NAME)
+    if earlier or (folder / "mesh.ply").exists():
         outdated += [f"mesh.{suffix}" for suffix in FORMATS if suffix != "ply"]
     marker, set_aside = folder / _SUMMARY, stage / "earlier.json"
-    earlier = root_of(folder / MODEL_NAME)
     try:
         if marker.exists():
             marker.replace(set_aside)

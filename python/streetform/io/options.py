@@ -3,12 +3,15 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
 
 from streetform.classes import ClassSet
 from streetform.io.source import FrameSource
+
+if TYPE_CHECKING:
+    from streetform.perception.classifier import Classifier
 
 
 class ReadOptions(BaseModel):
@@ -61,3 +64,5 @@ class InputLayout:
     read: Callable[[Path, ReadOptions], FrameSource]
     options: frozenset[str]
     """The fields of `ReadOptions` that it obeys, beside `classes`. Any other is refused."""
+    read_classified: Callable[[Path, ReadOptions, "Classifier"], FrameSource] | None = None
+    """For a layout whose frames do not carry the images that a classifier needs."""

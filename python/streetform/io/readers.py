@@ -48,14 +48,26 @@ def read_frames(
             flag = name.replace("_", "-")
             raise InputError(f"{path}: --{flag} does not apply to {layout.name}")
 
-    if classifier is None:
-        source = layout.read(path, settings)
-    else:
-        from streetform.perception.classified import classified_source
-
-        source = classified_source(path, layout, settings, classifier)
+    source = (
+        layout.read(path, settings)
+        if classifier is None
+        else _classified(path, layout, settings, classifier)
+    )
     again = partial(read_frames, path, classes=class_set, classifier=classifier, **options)
     return replace(source, classes=class_set or source.classes, reread=again)
+
+
+def _classified(
+    path: Path, layout: InputLayout, options: ReadOptions, classifier: Classifier | str | Path
+) -> FrameSource:
+    from streetform.perception.classified import classified_source
+    from streetform.perception.classifier import Classifier
+
+    if not isinstance(classifier, Classifier):
+        classifier = Classifier.load(classifier)
+    if layout.read_classified is not None:
+        return layout.read_classified(path, options, classifier)
+    return classified_source(layout.read(path, options), classifier)
 
 
 def _layout_of(path: Path, entries: dict[str, Path]) -> InputLayout:

@@ -12,9 +12,6 @@ from numpy.typing import NDArray
 from streetform.errors import InputError
 from streetform.frames import DepthFrame, Frame, LidarScan
 from streetform.io.images import read_colors
-from streetform.io.kitti.scans import read_kitti
-from streetform.io.options import InputLayout, ReadOptions
-from streetform.io.scans.layouts import KITTI
 from streetform.io.source import FrameSource
 from streetform.perception.classifier import Classifier
 from streetform.pixels import nearest_pixels
@@ -23,14 +20,7 @@ _TRUSTED = 0.02  # confidence
 _GLARE = 240  # in all three channels
 
 
-def classified_source(
-    path: Path, layout: InputLayout, options: ReadOptions, classifier: Classifier | str | Path
-) -> FrameSource:
-    if not isinstance(classifier, Classifier):
-        classifier = Classifier.load(classifier)
-    if layout is KITTI and not options.stereo:
-        return read_kitti(path, options, classifier)
-    source = layout.read(path, options)
+def classified_source(source: FrameSource, classifier: Classifier) -> FrameSource:
     loaders = [partial(classified_frame, load, classifier) for load in source.loaders]
     return replace(source, loaders=loaders, classes=classifier.classes)
 

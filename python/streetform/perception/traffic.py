@@ -30,7 +30,7 @@ _FEWEST_SIGHTINGS, _SHORTEST, _WALKING = 4, 3.0, 2.5
 def detect(rays: Rays, upright_from_sensor: Rows) -> Rows:
     """(n, 3): the middle of each moving thing that has a vehicle's size."""
     moving = np.flatnonzero(rays.labels[:, 0] == MOVING)
-    points = rays.points[moving[:: 1 + len(moving) // _MOST_POINTS]].astype(np.float64)
+    points = rays.points_at(moving[:: 1 + len(moving) // _MOST_POINTS]).astype(np.float64)
     ranges = np.linalg.norm(points, axis=1)
     points = points[(ranges > 0) & (ranges < _RANGE)] @ upright_from_sensor[:3, :3].T
     if len(points) < _FEWEST_POINTS:

@@ -45,8 +45,8 @@ def program() -> Path:
 
 def frame_mark(rays: Rays, pose: NDArray[np.float64]) -> int:
     """By which a model knows a frame again, whichever file it then comes from."""
-    step = len(rays.points) // _MARKED_RAYS + 1
-    sample = (array[::step] for array in (rays.points, rays.labels))
+    rows = slice(None, None, len(rays.labels) // _MARKED_RAYS + 1)
+    sample = rays.points_at(rows), rays.labels[rows]
     digest = hashlib.sha256(b"".join(array.tobytes() for array in (pose, *sample)))
     return int.from_bytes(digest.digest()[:8])
 

@@ -21,7 +21,6 @@ from streetform.frames import Frame
 from streetform.io.storage.shelf import Shelf
 from streetform.memory import TASK_BYTES, Budget
 from streetform.perception import traffic
-from streetform.rays import Rays
 from streetform.settings import Settings
 from streetform.tasks import Runner, watch
 from streetform.volume.arrays import SIDE, evidence_arrays
@@ -127,7 +126,7 @@ class Gatherer:
             marks.append(mark)
             if name is None and self.shelf.is_lasting:
                 contents.add(rays, pose, frame.time, frame.flow)
-            counts.update(_add_rays(evidence, rays, pose), frames=1)
+            counts.update(rays.add_to(evidence, pose), frames=1)
             unknown.update(rays.unknown)
             found = traffic.detect(rays, pose)
             detections.append(np.column_stack([np.full(len(found), len(path)), found]))
@@ -145,7 +144,7 @@ class Gatherer:
             "detections": np.vstack(detections),
         }
         facts = {"counts": dict(counts), "unknown": list(unknown.items()), "evidence": filed}
-        self.shelf.put(record, arrays, facts, interim=True)
+        self.shelf.put(record, arrays, facts)
         del evidence
         _core.trim_memory()
         return record
@@ -159,10 +158,6 @@ class Gatherer:
             watch(1.0)
             window, record = tiling.window((x, y)), f"evidence-{name}_{x}_{y}"
             own = measured.within(window)
-            self.shelf.put(record, vars(own) | vars(crossed.within(window)), {}, interim=True)
+            self.shelf.put(record, vars(own) | vars(crossed.within(window)), {})
             filed.append([x, y, record, len(own.coords)])
         return filed
-
-
-def _add_rays(evidence: _core.Evidence, rays: Rays, pose: Any) -> dict[str, int]:
-    return evidence.add(rays.points, rays.labels, rays.support, rays.colors, rays.confidence, pose)

@@ -162,7 +162,7 @@ def _with_frames(
     known = None
     if len(base.frame_marks):  # They would count twice, as after an interrupted command.
         known = f"batch-{Fingerprint(base.frame_marks.tobytes())}"
-        shelf.put(known, {"frames": base.frame_marks}, {}, interim=True)
+        shelf.put(known, {"frames": base.frame_marks}, {})
     gatherer = Gatherer(
         base.settings, base.classes, survey.labels_known, shelf, runner.budget, known
     )

@@ -25,9 +25,14 @@ if TYPE_CHECKING:
 def read_kitti(
     folder: Path, options: ReadOptions, classifier: Classifier | None = None
 ) -> FrameSource:
-    """With a classifier, the scans are labelled from image_2, and no label file is read."""
+    """With a classifier, the frames are labelled from image_2, and no label file is read."""
     if options.stereo:
-        return read_kitti_stereo(folder, options)
+        source = read_kitti_stereo(folder, options)
+        if classifier is None:
+            return source
+        from streetform.perception.classified import classified_source
+
+        return classified_source(source, classifier)
     sequence = KittiSequence(folder, options)
     if "velodyne" not in sequence.entries:
         raise InputError(f"{folder}: has stereo pairs but no scans; add --stereo")

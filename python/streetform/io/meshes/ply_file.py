@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from streetform.io.atomic import replacing
 from streetform.io.meshes.spool import Spool, blocks
 
 FORMAT_VERSION = 1
@@ -18,16 +17,13 @@ _COUNT_DIGITS = 26  # of the two counts together
 Columns = Mapping[str, NDArray[Any]]
 
 
-def write_ply(path: Path, properties: Columns, faces: NDArray[np.int32]) -> None:
-    """`properties` holds one column per vertex property, starting with x, y and z."""
-    with replacing(path) as partial:
-        stream_ply(partial, [(properties, faces)])
-
-
 def stream_ply(
     path: Path, parts: Iterable[tuple[Columns, NDArray[np.int32]]], comments: Sequence[str] = ()
 ) -> None:
-    """From one or more parts with the same columns, whose faces index all vertices so far."""
+    """From one or more parts with the same columns, whose faces index all vertices so far.
+
+    There is one column per vertex property, starting with x, y and z.
+    """
     vertex_count = face_count = 0
     with path.open("wb") as file, Spool(path.parent) as waiting:
         for properties, faces in parts:

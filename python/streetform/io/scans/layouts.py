@@ -26,6 +26,7 @@ KITTI = InputLayout(
     _is_kitti,
     read_kitti,
     _POSE_OPTIONS | {"stereo"},
+    read_classified=read_kitti,
 )
 BAG = InputLayout(
     "a ROS bag (*.bag, *.mcap, *.db3)",

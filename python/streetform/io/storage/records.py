@@ -1,12 +1,13 @@
 """Records on disk: zarr groups of arrays that never change, and are whole or absent."""
 
 import json
-import math
 import re
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 
 from streetform.errors import InputError
 from streetform.io.atomic import flush, needing_room
+from streetform.io.storage.encoding import array_files, group_file
 
 Arrays = Mapping[str, NDArray[Any]]
 Facts = Mapping[str, Any]
@@ -24,23 +26,23 @@ NAME = re.compile(
     r"(data|tile|motion|batch|evidence|run)-[0-9a-f]{16,}[-0-9_]*|\.[0-9a-f]{16}\.partial"
 )
 
-_CHUNK_BYTES = 1 << 22
+_FLUSHERS = 16  # A file system serves many waiting threads with one write to its journal.
 
 
-def write_record(path: Path, arrays: Arrays, facts: Facts, *, durable: bool) -> None:
+def write_record(path: Path, arrays: Arrays, facts: Facts) -> None:
     """A name stands for its contents, so if another writer is first, nothing is lost.
 
-    A `durable` record is also whole or absent after a power cut.
+    Until it is flushed, a power cut can damage it, which its checksums then show.
     """
     partial = _scratch_name(path)
     try:
         with needing_room(path.parent):
             partial.mkdir()
-            for name, data in _files(arrays, facts):
-                (partial / name).parent.mkdir(parents=True, exist_ok=True)
-                (partial / name).write_bytes(data)
-            for entry in (*partial.rglob("*"), partial) if durable else ():
-                flush(entry)
+            for name, values in arrays.items():
+                for key, data in array_files(values):
+                    (file := partial / name / key).parent.mkdir(parents=True, exist_ok=True)
+                    file.write_bytes(data)
+            (partial / "zarr.json").write_bytes(group_file({**facts, "arrays": list(arrays)}))
             partial.rename(path)
     except OSError:
         if not path.is_dir():
@@ -49,26 +51,11 @@ def write_record(path: Path, arrays: Arrays, facts: Facts, *, durable: bool) -> 
         shutil.rmtree(partial, ignore_errors=True)
 
 
-def _files(arrays: Arrays, facts: Facts) -> Iterator[tuple[str, Any]]:
-    """zarr only encodes. Its own writes run on other threads, and go on after one has failed."""
-    import zarr
-    from zarr.codecs import BloscCodec, Crc32cCodec
-
-    files: dict[str, Any] = {}
-    group = zarr.create_group(files, attributes={**facts, "arrays": list(arrays)})
-    for name, values in arrays.items():
-        row_bytes = values.itemsize * math.prod(values.shape[1:])
-        rows = max(min(len(values), _CHUNK_BYTES // row_bytes), 1)
-        group.create_array(
-            name,
-            data=values,
-            chunks=(rows, *values.shape[1:]),
-            compressors=[BloscCodec(cname="lz4", clevel=5, shuffle="shuffle"), Crc32cCodec()],
-            config={"write_empty_chunks": True},
-        )
-        for key in files.keys() - {"zarr.json"}:
-            yield key, files.pop(key).as_numpy_array()
-    yield "zarr.json", files["zarr.json"].as_numpy_array()
+def flush_records(paths: Iterable[Path]) -> None:
+    entries = (entry for path in paths for entry in (*path.rglob("*"), path))
+    with ThreadPoolExecutor(_FLUSHERS) as pool:
+        while batch := list(islice(entries, 32 * _FLUSHERS)):
+            list(pool.map(flush, batch))
 
 
 def is_whole(path: Path) -> bool:

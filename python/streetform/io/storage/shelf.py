@@ -55,19 +55,14 @@ class Shelf:
         """Whether earlier work can be used. It is read to find out."""
         return self.has(name) and (self.folder is None or records.is_whole(self.folder / name))
 
-    def put(self, name: str, arrays: Arrays, facts: Facts, *, interim: bool = False) -> None:
-        """A name stands for its contents, so only a damaged record is written again.
-
-        An `interim` record is no part of a model, so nothing waits for it to reach the disk.
-        """
+    def put(self, name: str, arrays: Arrays, facts: Facts) -> None:
+        """A name stands for its contents, so only a damaged record is written again."""
         with self._lock:
             folder = self.folder
             self._hold(name, {**arrays, _FACTS: {**facts, "arrays": list(arrays)}})
         if folder is not None and not self.has_whole(name):
             records.remove_records([folder / name])
-            records.write_record(
-                folder / name, arrays, facts, durable=self.is_lasting and not interim
-            )
+            records.write_record(folder / name, arrays, facts)
 
     def facts(self, name: str) -> Facts:
         facts: Facts = self._recall(name, _FACTS, records.read_facts)
@@ -103,7 +98,7 @@ class Shelf:
                 for name, held in self._held.items():
                     watch()
                     arrays = {key: held[key] for key in held[_FACTS]["arrays"]}
-                    records.write_record(folder / name, arrays, held[_FACTS], durable=False)
+                    records.write_record(folder / name, arrays, held[_FACTS])
                 self.folder = folder
 
     def __getstate__(self) -> dict[str, Any]:

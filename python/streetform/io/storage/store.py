@@ -14,6 +14,7 @@ from typing import Any
 from streetform.errors import InputError
 from streetform.io.atomic import flush, needing_room, replacing
 from streetform.io.storage import records
+from streetform.io.storage.encoding import group_file
 from streetform.io.storage.lock import LOCK, locked
 
 FORMAT = "streetform model"
@@ -68,12 +69,20 @@ def root_of(path: Path) -> bytes | None:
 
 
 def commit(path: Path, description: Mapping[str, Any]) -> None:
-    """Switch to a model whose records are in place; then remove all others."""
-    flush(path)
+    """Switch to a model whose records are in place, once they are flushed. Remove all others."""
     attributes = {"format": FORMAT, "version": FORMAT_VERSION, **description}
-    with needing_room(path), replacing(path / "zarr.json") as partial:
-        root = {"zarr_format": 3, "node_type": "group", "attributes": attributes}
-        partial.write_text(json.dumps(root), encoding="utf-8")
+    root, earlier = path / "zarr.json", _named(_attributes(path))
+    since = root.stat().st_mtime_ns if earlier else 0
+    with needing_room(path):
+        records.flush_records(
+            path / name
+            for name in sorted(_named(attributes))
+            if (path / name).is_dir()
+            and (name not in earlier or (path / name).stat().st_mtime_ns >= since)
+        )
+        flush(path)
+        with replacing(root) as partial:
+            partial.write_bytes(group_file(attributes))
     flush(path)
     with suppress(OSError):  # The model is saved, and the next save clears up.
         for litter in path.glob(".zarr.json.*.partial"):
@@ -99,9 +108,13 @@ def read_description(path: Path) -> dict[str, Any]:
     return attributes
 
 
+def _named(attributes: Mapping[str, Any]) -> set[str]:
+    return {found[0] for found in records.NAME.finditer(json.dumps(attributes))}
+
+
 def _unfinished(path: Path, attributes: Mapping[str, Any]) -> list[Path]:
     """The records that the root, with these attributes, does not name."""
-    named = {found[0] for found in records.NAME.finditer(json.dumps(attributes))}
+    named = _named(attributes)
     found = (entry for entry in path.iterdir() if records.NAME.fullmatch(entry.name))
     return [entry for entry in found if entry.name not in named]
 
