@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import zarr
 
 import streetform as sf
 from scenes import BUILDING, GROUND, depth_frames
+from streetform.io.storage.records import write_record
 from volumes import arrays_of, assert_same
 
 
@@ -73,7 +75,9 @@ def test_a_model_of_each_released_format_opens(version):
     assert mesh.vertices[floor, 2] == pytest.approx(0.037, abs=0.02)
 
 
-@pytest.mark.parametrize("failing", ["zarr.Group.create_array", "pathlib.Path.replace"])
+@pytest.mark.parametrize(
+    "failing", ["pathlib.Path.write_bytes", "os.fsync", "pathlib.Path.replace"]
+)
 def test_a_failed_save_leaves_the_earlier_model(model, other, tmp_path, monkeypatch, failing):
     def disk_full(*arguments, **options):
         raise OSError("No space left on device")
@@ -146,3 +150,34 @@ def test_another_reader_gets_the_mesh_at_full_precision(model, tmp_path):
         assert (properties[name].ravel() == getattr(mesh, column)).all()
     with pytest.raises(sf.InputError, match=r"\.ply"):
         mesh.save(tmp_path / "mesh.stl")
+
+
+def test_every_file_is_on_the_disk_before_the_root_names_it(model, other, tmp_path, monkeypatch):
+    flushed, fsync, replace = set(), os.fsync, Path.replace
+
+    def checked(source, target):
+        named = [tmp_path / record for record in model.volume.records]
+        files = [tmp_path, source, *named, *(file for one in named for file in one.rglob("*"))]
+        assert len(files) > 20 and {file.stat().st_ino for file in files} <= flushed
+        return replace(source, target)
+
+    other.save(tmp_path)
+    monkeypatch.setattr(os, "fsync", lambda file: (flushed.add(os.fstat(file).st_ino), fsync(file)))
+    monkeypatch.setattr(Path, "replace", checked)
+    model.save(tmp_path)
+    assert_same(sf.load(tmp_path), model)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.empty((0, 6)),
+        np.arange(5, dtype=np.uint64) << np.uint64(60),
+        np.arange(3 * 400_001, dtype=">i4").reshape(3, -1).T,  # two chunks, the last one short
+    ],
+)
+def test_zarr_reads_the_arrays_of_a_record(tmp_path, values):
+    write_record(tmp_path / "record", {"values": values}, {"fact": 1})
+    group = zarr.open_group(tmp_path / "record", mode="r")
+    assert group.attrs["fact"] == 1 and group["values"].dtype.name == values.dtype.name
+    np.testing.assert_array_equal(group["values"][...], values)

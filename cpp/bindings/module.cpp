@@ -6,6 +6,7 @@
 #endif
 
 #include "bindings/common.h"
+#include "common/pool.h"
 #include "volume/kernels/kernels.h"
 
 PYBIND11_MODULE(_core, module) {
@@ -31,6 +32,7 @@ PYBIND11_MODULE(_core, module) {
 #endif
       },
       pybind11::call_guard<pybind11::gil_scoped_release>());
+  module.def("keep_memory", streetform::Pool::keep_more);
   module.def("instruction_set", [] { return streetform::kernels().name; });
   streetform::bind_solver(module);
   streetform::bind_reconstruction(module);

@@ -8,7 +8,7 @@ namespace {
 
 // The tolerance leaves a margin to the 1% that is promised.
 constexpr Effort kEffort{
-    0.004, 0.003f, {{1, 60, kMostSteps}, {1, 1000, kMostSteps}, {1, 1000, kMostSteps}}, 1000};
+    0.004, 0.003f, {{1, 60, kMostSteps}, {1, 1000, kMostSteps}, {1, 1000, kMostSteps}}, 1, 1000};
 
 struct BoxSolution : Solution {
   Coord shape;

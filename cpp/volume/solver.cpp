@@ -9,7 +9,8 @@
 namespace streetform {
 namespace {
 
-constexpr double kSmallBytes = 2e6;  // a level this small is cheap with every label
+// A problem, or a coarse level of one, that is this small is cheap with every label.
+constexpr double kSmallBytes = 2e6, kCoarsestBytes = 5e5;
 constexpr int kMostSmallSteps = 1000;
 constexpr double kRounding = 1e-6;  // relative error allowed for in a single-precision bound
 
@@ -89,7 +90,8 @@ Stop close_gap(Level& level, Solution& solution, double gap, int most_steps) {
 std::unique_ptr<Level> descend(const Grid& grid, const Unary& unary, const Prior& prior,
                                const Effort& effort, int depth, Solution& solution) {
   std::unique_ptr<Level> level;
-  if (grid.size() == 1 || bytes_to_certify(grid, prior) <= kSmallBytes) {
+  if (grid.size() == 1 ||
+      bytes_to_certify(grid, prior) <= (depth > 0 ? kCoarsestBytes : kSmallBytes)) {
     level = std::make_unique<Level>(grid, unary, prior);
     const bool close =
         close_gap(*level, solution, effort.tolerance / 2,
@@ -102,8 +104,7 @@ std::unique_ptr<Level> descend(const Grid& grid, const Unary& unary, const Prior
     const Grid coarse_grid = grid.coarser();
     const SparseUnary coarse_unary = coarsen(unary, grid, coarse_grid);
     const auto coarse = descend(coarse_grid, coarse_unary, prior, effort, depth + 1, solution);
-    // Room gains a per cent or two, and costs the more the finer the level.
-    const bool roomy = depth > (effort.tolerance < 0.01 ? 0 : 1);
+    const bool roomy = depth >= effort.roomy_from;
     level = std::make_unique<Level>(grid, unary, prior, coarse.get(), roomy, depth == 0);
   }
   settle(*level, solution, effort, depth);

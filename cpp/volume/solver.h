@@ -38,9 +38,11 @@ struct Effort {
     float balance, ramp;
     int most_steps;
   };
-  double tolerance;      // stops when the energy is likely to be within this share of the minimum
-  float calm;            // a brick rests while it and its neighbours move less
-  Pace paces[3];         // at full resolution, at half, and coarser
+  double tolerance;  // stops when the energy is likely to be within this share of the minimum
+  float calm;        // a brick rests while it and its neighbours move less
+  Pace paces[3];     // at full resolution, at half, and coarser
+  int roomy_from;    // the depth; room gains a per cent or two, and costs the more the finer the
+                     // level
   int most_small_steps;  // on a coarsest level, which holds every label
 };
 

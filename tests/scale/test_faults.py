@@ -162,10 +162,10 @@ def test_a_full_disk_is_one_error_and_leaves_the_earlier_result(folder, made, tm
 @pytest.mark.parametrize("free", [0, 1e12])
 def test_another_jobs_work_makes_way_only_on_a_full_disk(tmp_path, monkeypatch, free):
     earlier = build(scans()[:1], path=tmp_path)
-    interrupted(scans()[:12], path=tmp_path)
+    interrupted(scans(), path=tmp_path)
     work = set(tmp_path.glob("evidence-*"))
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=free))
-    interrupted(scans()[:12], -1, path=tmp_path)
+    interrupted(scans(), -1, path=tmp_path)
     assert len(tiles_in(tmp_path)) > len(earlier.volume.entries)
     interrupted(scans()[:2], -1, path=tmp_path)
     assert {record.exists() for record in work} == {free > 0}

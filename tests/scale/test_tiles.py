@@ -199,3 +199,13 @@ def test_one_pose_far_off_costs_only_its_own_tiles(place):
     assert open_edges_at_borders(model, model.mesh()) == 0
     with pytest.raises(sf.InputError, match="use query"):
         model.to_array()
+
+
+def test_a_lazy_record_is_written_only_for_lack_of_room(tmp_path):
+    shelf, values = Shelf(tmp_path, room=100_000), np.arange(5000)
+    shelf.put("first", {"values": values}, {}, lazily=True)
+    assert not list(tmp_path.iterdir())
+    for name in ("second", "third"):
+        shelf.put(name, {"values": -values}, {}, lazily=True)
+    assert (tmp_path / "first").is_dir()
+    np.testing.assert_array_equal(shelf.get("first", "values"), values)

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Iterable, Sequence, Sized
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import typer
 
 from streetform.cli.bar import progress_bar
 from streetform.cli.same_settings import require_same
+from streetform.cli.surface import Surface
 from streetform.defaults import MODEL_NAME
 from streetform.errors import InputError
 from streetform.frames import Frame
@@ -21,8 +22,6 @@ from streetform.io.storage.store import read_description, root_of
 from streetform.memory import Budget
 from streetform.mesh import Mesh
 from streetform.model import Model
-from streetform.report.page import write_report
-from streetform.report.view import MeshView
 from streetform.tasks import Runner, connected
 from streetform.volume.reconstruct import build, extend, working_in
 
@@ -68,14 +67,12 @@ def reconstruct_into(
                 model = extend(base, frames, shelf, runner, check=check)
             else:
                 model = build(frames, shelf, runner, check=check, **settings)
-            surface = _Surface(model, runner, report)
-            for suffix in suffixes:
-                write_mesh(stage / f"mesh.{suffix}", surface.chunks())
-            if class_meshes:
-                _write_class_meshes(stage, model, runner)
-            progress("writing", None)
-            if surface.view is not None:
-                write_report(stage / "report.html", model, surface.view)
+            with Surface(model, runner, stage / "report.html" if report else None) as surface:
+                for suffix in suffixes:
+                    write_mesh(stage / f"mesh.{suffix}", surface.chunks())
+                if class_meshes:
+                    _write_class_meshes(stage, model, runner)
+                progress("writing", None)
             _write_summary(stage / _SUMMARY, model, surface, time.perf_counter() - start)
             _publish(stage, folder, model)
     seconds = time.perf_counter() - start
@@ -90,31 +87,6 @@ def reconstruct_into(
     written = ", ".join(str(folder / f"mesh.{suffix}") for suffix in suffixes)
     typer.echo(f"Wrote {written} ({surface.faces:,} triangles) in {seconds:.1f} s")
     return model, surface.held
-
-
-class _Surface:
-    """A model's mesh as a stream. The first pass counts it, and feeds the report's view."""
-
-    def __init__(self, model: Model, runner: Runner, report: bool) -> None:
-        self._model, self._runner, self._is_counted = model, runner, False
-        self.view = MeshView(model.settings, model.classes) if report else None
-        self.vertices = self.faces = 0
-        self.held: list[Mesh] = []
-
-    def chunks(self) -> Iterator[Mesh]:
-        if self.held:
-            yield from self.held
-            return
-        is_small = self._model.volume.bytes <= self._runner.budget.cache
-        for piece, chunk in self._model.mesh_tiles(None, self._runner):
-            if not self._is_counted:
-                self.vertices += len(chunk.vertices)
-                self.faces += len(chunk.faces)
-                self.held += [chunk] if is_small else []
-                if self.view is not None:
-                    self.view.add(piece)
-            yield chunk
-        self._is_counted = True
 
 
 def _write_class_meshes(folder: Path, model: Model, runner: Runner) -> None:
@@ -149,7 +121,7 @@ def _publish(stage: Path, folder: Path, model: Model) -> None:
         file.replace(folder / file.name)
 
 
-def _write_summary(path: Path, model: Model, surface: _Surface, seconds: float) -> None:
+def _write_summary(path: Path, model: Model, surface: Surface, seconds: float) -> None:
     summary = {
         "version": SUMMARY_VERSION,
         "settings": model.settings.model_dump(mode="json"),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, count, islice
 from typing import Any
@@ -48,9 +48,15 @@ class Gatherer:
     budget: Budget
     known: str | None = None
     """A record with the sorted marks of the `frames` that are to be left out."""
+    is_brief: bool = False
+    """The frames are so few that their evidence is not worth keeping for a rerun."""
 
     def gather(self, sample: Sample, runner: Runner) -> list[str]:
         """The batches' records, in order."""
+        is_brief = runner.client is None and 0 < sample.count <= _BATCH_FRAMES
+        return replace(self, is_brief=is_brief)._gather(sample, runner)
+
+    def _gather(self, sample: Sample, runner: Runner) -> list[str]:
         if sample.source is not None:
             tasks, sizes = [], []
             for start in range(0, sample.count, _BATCH_FRAMES):
@@ -144,7 +150,7 @@ class Gatherer:
             "detections": np.vstack(detections),
         }
         facts = {"counts": dict(counts), "unknown": list(unknown.items()), "evidence": filed}
-        self.shelf.put(record, arrays, facts)
+        self.shelf.put(record, arrays, facts, lazily=self.is_brief)
         del evidence
         _core.trim_memory()
         return record
@@ -158,6 +164,8 @@ class Gatherer:
             watch(1.0)
             window, record = tiling.window((x, y)), f"evidence-{name}_{x}_{y}"
             own = measured.within(window)
-            self.shelf.put(record, vars(own) | vars(crossed.within(window)), {})
+            self.shelf.put(
+                record, vars(own) | vars(crossed.within(window)), {}, lazily=self.is_brief
+            )
             filed.append([x, y, record, len(own.coords)])
         return filed

@@ -46,6 +46,16 @@ class TileSolver:
 
     def solve(self, batches: Sequence[str], earlier: Mapping[Tile, Entry], runner: Runner) -> Tiles:
         """The `earlier` tiles stay as they are, unless the batches touch them."""
+        # The share of the budget that pieces of mesh get later.
+        _core.keep_memory(spare := int(self.budget.cache))
+        try:
+            return self._in_waves(batches, earlier, runner)
+        finally:
+            _core.keep_memory(-spare)
+
+    def _in_waves(
+        self, batches: Sequence[str], earlier: Mapping[Tile, Entry], runner: Runner
+    ) -> Tiles:
         filed: dict[Tile, list[str]] = {}
         sizes: dict[Tile, int] = {}
         for batch in batches:

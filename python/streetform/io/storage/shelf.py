@@ -31,7 +31,7 @@ def require_visible(folder: Path) -> None:
 
 
 class Shelf:
-    """With a `folder`, every record is written there, and memory holds the last `room` bytes used.
+    """With a `folder`, records are written there, and memory holds the last `room` bytes used.
 
     Without one, it takes a temporary folder once `room` is full. A copy for another process
     refers to the folder.
@@ -42,6 +42,7 @@ class Shelf:
         self.is_lasting = folder is not None
         self._room, self._bytes = room, 0
         self._held: OrderedDict[str, dict[str, Any]] = OrderedDict()
+        self._unwritten: set[str] = set()
         self._lock = threading.RLock()
 
     def has(self, name: str) -> bool:
@@ -55,14 +56,18 @@ class Shelf:
         """Whether earlier work can be used. It is read to find out."""
         return self.has(name) and (self.folder is None or records.is_whole(self.folder / name))
 
-    def put(self, name: str, arrays: Arrays, facts: Facts) -> None:
-        """A name stands for its contents, so only a damaged record is written again."""
+    def put(self, name: str, arrays: Arrays, facts: Facts, *, lazily: bool = False) -> None:
+        """A name stands for its contents, so only a damaged record is written again.
+
+        What is put `lazily` is for this process alone, and is written only for lack of room.
+        """
         with self._lock:
-            folder = self.folder
-            self._hold(name, {**arrays, _FACTS: {**facts, "arrays": list(arrays)}})
-        if folder is not None and not self.has_whole(name):
-            records.remove_records([folder / name])
-            records.write_record(folder / name, arrays, facts)
+            folder, record = self.folder, {**arrays, _FACTS: {**facts, "arrays": list(arrays)}}
+            if folder is None or lazily:
+                self._unwritten.add(name)
+            self._hold(name, record)
+        if folder is not None and not lazily:
+            _write(folder / name, record)
 
     def facts(self, name: str) -> Facts:
         facts: Facts = self._recall(name, _FACTS, records.read_facts)
@@ -84,25 +89,26 @@ class Shelf:
         for name in names:
             with self._lock:
                 self._bytes -= _size(self._held.pop(name, {}))
+                self._unwritten.discard(name)
             if self.folder is not None and not self.is_lasting:
                 records.remove_records([self.folder / name])
 
     def spill(self) -> None:
         """Make sure that the records are in a folder."""
         with self._lock:
-            if self.folder is None:
+            folder = self.folder
+            if folder is None:
                 self._temporary = TemporaryDirectory(
                     prefix="streetform-", ignore_cleanup_errors=True
                 )
                 folder = Path(self._temporary.name)
-                for name, held in self._held.items():
-                    watch()
-                    arrays = {key: held[key] for key in held[_FACTS]["arrays"]}
-                    records.write_record(folder / name, arrays, held[_FACTS])
-                self.folder = folder
+            for name in sorted(self._unwritten):
+                watch()
+                _write(folder / name, self._held[name])
+            self.folder, self._unwritten = folder, set()
 
     def __getstate__(self) -> dict[str, Any]:
-        held = {"_held": self._held} if self.folder is None else {}
+        held = {"_held": self._held, "_unwritten": self._unwritten} if self.folder is None else {}
         return {"folder": self.folder, "is_lasting": self.is_lasting, **held}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -127,6 +133,14 @@ class Shelf:
             self.spill()
         while self._bytes > self._room:
             self._bytes -= _size(self._held.popitem(last=False)[1])
+
+
+def _write(path: Path, record: dict[str, Any]) -> None:
+    require_visible(path.parent)
+    if not (path.is_dir() and records.is_whole(path)):
+        records.remove_records([path])
+        facts = record[_FACTS]
+        records.write_record(path, {key: record[key] for key in facts["arrays"]}, facts)
 
 
 def _size(parts: dict[str, Any]) -> int:
