@@ -13,9 +13,12 @@ using Corners = std::array<Voxels, 8>;
 // From a set of voxels in a brick and in the seven after it: for each corner of the cube that
 // starts at a voxel, whether that corner is in the set.
 Corners by_corner(Corners sets) {
+#pragma GCC unroll 3
   for (int axis = 0; axis < 3; ++axis)
-    for (int corner = 0, step = 4 >> axis; corner < 8; ++corner)
-      if (corner & step) sets[corner] = ahead(sets[corner - step], sets[corner], axis);
+#pragma GCC unroll 8
+    for (int corner = 0; corner < 8; ++corner)
+      if (const int step = 4 >> axis; corner & step)
+        sets[corner] = ahead(sets[corner - step], sets[corner], axis);
   return sets;
 }
 
@@ -23,7 +26,7 @@ Corners by_corner(Corners sets) {
 struct Cubes {
   std::array<int, 8> bricks;  // one that is reached only across a gap counts as absent
   Corners solid;
-  Voxels crossed_edges[3], crossed_cubes;
+  Voxels crossed_edges[3] = {}, crossed_cubes = 0;
 
   Cubes(const Grid& grid, const std::vector<Voxels>& voxels, int brick) {
     bricks[0] = brick;
@@ -35,6 +38,10 @@ struct Cubes {
       known[corner] = bricks[corner] < 0 ? 0 : ~Voxels{0};
       solid[corner] = bricks[corner] < 0 ? 0 : voxels[bricks[corner]];
     }
+    Voxels any = 0, all = ~Voxels{0};
+    for (int corner = 0; corner < 8; ++corner)
+      any |= solid[corner], all &= solid[corner] | ~known[corner];
+    if (!any || !~all) return;
     known = by_corner(known), solid = by_corner(solid);
     for (int axis = 0; axis < 3; ++axis)
       crossed_edges[axis] = known[4 >> axis] & (solid[0] ^ solid[4 >> axis]);

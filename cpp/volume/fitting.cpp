@@ -57,19 +57,19 @@ class Relaxation {
     });
   }
 
-  // Puts a vertex in a batch, and gives its position.
-  Quad describe(int v, Batch& batch, int lane) const {
-    const Crossing& crossing = boundary_.vertices[v];
+  Quad position(int v) const { return start_of(boundary_.vertices[v]) + moves_[v]; }
+
+  // Puts a vertex in a batch.
+  void describe(int v, Batch& batch, int lane) const {
     const auto& [a, b, c, d] = boundary_.rings[v].around;
-    const Quad position = start_of(crossing) + moves_[v];
+    const Quad here = position(v);
     const Quad across[2] = {start_offset(c, a) + moves_[a] - moves_[c],
                             start_offset(d, b) + moves_[b] - moves_[d]};
     for (int k = 0; k < 3; ++k) {
-      batch.position[k][lane] = position[k], batch.move[k][lane] = moves_[v][k];
+      batch.position[k][lane] = here[k], batch.move[k][lane] = moves_[v][k];
       batch.across[0][k][lane] = across[0][k], batch.across[1][k][lane] = across[1][k];
       batch.force[k][lane] = forces_[v][k];
     }
-    return position;
   }
 
   void take_balance(int v, const Batch& batch, int lane) {
@@ -126,22 +126,29 @@ class Relaxation {
 Buffer<Quad> fit(const Boundary& boundary, const Samples& samples, const Buffer<uint8_t>& labels,
                  const Buffer<uint8_t>& visible, const Listener& hear) {
   Relaxation mesh(boundary);
+  std::vector<uint16_t> pulled(boundary.patches.size());  // the batches that have met a sample
   for (const Round& round : kRounds) {
     parallel_for(boundary.patches.size(), 64, [&](int patch) {
       const auto [brick, begin, end] = boundary.patches[patch];
       if (!samples.any_near(brick)) return;
+      const Samples::Around around = samples.around(brick);
       Batch batch{};
-      for (int first = begin; first < end; first += Batch::kSize) {
+      for (int first = begin, number = 0; first < end; first += Batch::kSize, ++number) {
         const int size = std::min(Batch::kSize, end - first);
         Quad low = Quad{} + INFINITY, high = -low;
-        for (int lane = 0; lane < size; ++lane) {
-          const Quad position = mesh.describe(first + lane, batch, lane);
+        for (int v = first; v < first + size; ++v) {
+          const Quad position = mesh.position(v);
           low = low < position ? low : position, high = high > position ? high : position;
+        }
+        Nearby nearby[Samples::kMostGathered];
+        const int count = samples.gather(around, low, high, nearby);
+        if (!count && !has(pulled[patch], number)) continue;
+        pulled[patch] |= bit(number);
+        for (int lane = 0; lane < size; ++lane) {
+          mesh.describe(first + lane, batch, lane);
           batch.label[lane] = labels[first + lane];
           batch.stiffness[lane] = visible[first + lane] * kToMeasurements;
         }
-        Nearby nearby[Samples::kMostGathered];
-        const int count = samples.gather(brick, low, high, nearby);
         const bool is_last = &round + 1 == std::end(kRounds);
         kernels().weigh(batch, size, nearby, count, round.radius, is_last);
         for (int lane = 0; lane < size; ++lane) mesh.take_balance(first + lane, batch, lane);

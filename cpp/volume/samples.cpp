@@ -7,6 +7,8 @@
 namespace streetform {
 namespace {
 
+constexpr int kPadding = 16;  // that a vector may read beyond the last mean
+
 Sample sample_of(const Coord& voxel, const Measurement& cell) {
   static_assert(Sample::kVotes == Votes::kSlots);
   const Vector3f mean =
@@ -47,29 +49,39 @@ Samples::Samples(const Grid& grid, const MeasuredRows& rows)
     for (const int other : grid.surroundings(brick))
       if (other >= 0) is_near_[other] = true;
   }
-  samples_.resize(first_.back()), means_.resize(first_.back());
+  samples_.resize(first_.back()), means_.resize(3 * samples_.size() + kPadding);
+  std::fill(means_.end() - kPadding, means_.end(), 0.f);
   parallel_for(bricks.size(), 2048, [&](int i) {
     if (bricks[i] < 0) return;
     const int at = first_[bricks[i]] + rank(occupied[bricks[i]], index_in_brick(rows.voxels[i]));
     samples_[at] = sample_of(rows.voxels[i], rows.values[i]);
-    means_[at] << Eigen::Array3f::Map(samples_[at].mean), 0;
+    for (int k = 0; k < 3; ++k) means_[k * samples_.size() + at] = samples_[at].mean[k];
   });
 }
 
-int Samples::gather(int brick, Quad lowest, Quad highest, Nearby* list) const {
-  const Eigen::Array4f low(lowest[0], lowest[1], lowest[2], 0),
-      high(highest[0], highest[1], highest[2], 0);
-  int count = 0;
+Samples::Around Samples::around(int brick) const {
+  Around found;
   const std::array<int, 27> bricks = grid_.surroundings(brick);
   for (int i = 0; i < 27; ++i) {
-    if (bricks[i] < 0) continue;
-    const Eigen::Array4f shift =
-        kSide * Eigen::Array4i(i / 9 - 1, i / 3 % 3 - 1, i % 3 - 1, 0).cast<float>();
-    for (int at = first_[bricks[i]], end = first_[bricks[i] + 1]; at < end; ++at) {
-      const Eigen::Array4f mean = means_[at] + shift;
-      list[count] = {{mean[0], mean[1], mean[2]}, &samples_[at]};
-      count += (mean - mean.max(low).min(high)).square().sum() < kSampleReach * kSampleReach;
-    }
+    if (bricks[i] < 0 || first_[bricks[i]] == first_[bricks[i] + 1]) continue;
+    const Quad shift = float{kSide} * Quad{i / 9 - 1.f, i / 3 % 3 - 1.f, i % 3 - 1.f};
+    found.bricks[found.count++] = {shift, first_[bricks[i]],
+                                   first_[bricks[i] + 1] - first_[bricks[i]]};
+  }
+  return found;
+}
+
+int Samples::gather(const Around& around, Quad low, Quad high, Nearby* list) const {
+  const auto near_box = kernels().near_box;
+  const int64_t stride = samples_.size();
+  int count = 0;
+  for (const auto& [shift, first, size] : std::span(around.bricks, around.count)) {
+    const float* xs = &means_[first];
+    for_bits(near_box(xs, stride, size, low - shift, high - shift), [&](int i) {
+      list[count++] = {{xs[i] + shift[0], xs[stride + i] + shift[1], xs[2 * stride + i] + shift[2]},
+                       &samples_[first + i]};
+      __builtin_prefetch(&samples_[first + i]);
+    });
   }
   return count;
 }

@@ -20,10 +20,20 @@ class Samples {
   // Those outside the grid are left out.
   Samples(const Grid& grid, const MeasuredRows& rows);
 
-  // Lists those in and around a brick that lie within kSampleReach of a box, which is given from
-  // the brick's lowest corner. Returns their number.
-  int gather(int brick, Quad low, Quad high, Nearby* list) const;
-  static constexpr int kMostGathered = 27 * kVoxels + 1;
+  // The bricks with samples in and around a brick, and where they lie from it.
+  struct Around {
+    struct {
+      Quad shift;
+      int first, size;
+    } bricks[27];
+    int count = 0;
+  };
+  Around around(int brick) const;
+
+  // Lists those that lie within kSampleReach of a box, which is given from the middle brick's
+  // lowest corner. Returns their number.
+  int gather(const Around& around, Quad low, Quad high, Nearby* list) const;
+  static constexpr int kMostGathered = 27 * kVoxels;
 
   bool any_near(int brick) const { return is_near_[brick]; }
 
@@ -32,7 +42,7 @@ class Samples {
   std::vector<int> first_;  // of each brick
   std::vector<uint8_t> is_near_;
   Buffer<Sample> samples_;
-  Buffer<Eigen::Array4f> means_;  // again, close together for the search
+  Buffer<float> means_;  // again, for the search: all xs, then all ys and zs
 };
 
 }  // namespace streetform

@@ -1,7 +1,6 @@
 #include "volume/surface.h"
 
 #include <stdexcept>
-#include <unordered_map>
 
 #include "common/parallel.h"
 #include "volume/fitting.h"
@@ -88,12 +87,24 @@ void cut_to(const Window& tile, const Grid& grid, const Boundary& boundary, Surf
     return Surface::Shared{lower.x(), lower.y(), lower.z(), crossing.axis, number};
   };
   std::vector<int> numbers(boundary.vertices.size() - boundary.owned, -1);
-  for (size_t face = 0; face < surface.faces.size() && !numbers.empty(); ++face) {
-    const auto [a, b, c] = surface.faces[face];
-    for (int i = 0; i < 3 && std::max({a, b, c}) >= boundary.owned; ++i)
-      if (const int v = surface.faces[face][i]; v >= boundary.owned)
-        surface.borrowing.push_back(3 * face + i), numbers[v - boundary.owned] = 0;
-  }
+  // Few corners are borrowed, so they are sought a block at a time.
+  constexpr int64_t kBlock = 1024;
+  const std::span corners(reinterpret_cast<const int32_t*>(surface.faces.data()),
+                          numbers.empty() ? 0 : 3 * surface.faces.size());
+  std::vector<uint8_t> borrows((corners.size() + kBlock - 1) / kBlock);
+  const auto block_end = [&](int64_t block) {
+    return std::min<int64_t>((block + 1) * kBlock, corners.size());
+  };
+  parallel_for(borrows.size(), 256, [&](int64_t block) {
+    int32_t highest = 0;
+    for (int64_t at = block * kBlock, end = block_end(block); at < end; ++at)
+      highest = std::max(highest, corners[at]);
+    borrows[block] = highest >= boundary.owned;
+  });
+  for (int64_t block = 0; block < std::ssize(borrows); ++block)
+    for (int64_t at = block * kBlock; borrows[block] && at < block_end(block); ++at)
+      if (corners[at] >= boundary.owned)
+        surface.borrowing.push_back(at), numbers[corners[at] - boundary.owned] = 0;
   const auto for_columns = [&](auto visit) {
     visit(surface.vertices), visit(surface.ids), visit(surface.confidence);
     visit(surface.observed), visit(surface.class_colors);

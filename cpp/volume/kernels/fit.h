@@ -152,6 +152,19 @@ SF_INLINE void sum_witnesses(const Vertices& some) {
   for (int k = 0; k < 3; ++k) some.put(batch.color[k], color[k]);
 }
 
+uint64_t near_box(const float* xs, int64_t stride, int count, Quad low, Quad high) {
+  uint64_t near = 0;
+  for (int at = 0; at < count; at += kLanes) {
+    Vec way[3];
+    for (int k = 0; k < 3; ++k) {
+      const Vec point = load(xs + k * stride + at);
+      way[k] = point - min(max(point, splat(low[k])), splat(high[k]));
+    }
+    near |= lanes_above(splat(kSampleReach * kSampleReach), dot(way, way)) << at;
+  }
+  return near & ~uint64_t{0} >> (64 - count);
+}
+
 void weigh(Batch& batch, int size, const Nearby* nearby, int count, float radius, bool witness) {
   for (int at = 0; at < size; at += kLanes) {
     const Vertices some(batch, at, nearby, count);

@@ -66,7 +66,8 @@ void project(const PairCost& cost, float* n) {
 }  // namespace
 
 extern const Kernels SF_KERNELS;
-const Kernels SF_KERNELS{kInstructionSet, step,  energy, bound, share_gradient, above, support,
-                         project,         weigh, relax,  place, seen_through,   spread};
+const Kernels SF_KERNELS{kInstructionSet, step,    energy,       bound,    share_gradient,
+                         above,           support, project,      near_box, weigh,
+                         relax,           place,   seen_through, spread};
 
 }  // namespace streetform

@@ -98,6 +98,9 @@ struct Kernels {
   float (*support)(const PairCost&, const float* n);
   void (*project)(const PairCost&, float* n);
 
+  // Which of up to 64 points lie within kSampleReach of a box. `xs` is followed, at `stride`, by
+  // the ys and the zs. It reads up to 15 numbers beyond each.
+  uint64_t (*near_box)(const float* xs, int64_t stride, int count, Quad low, Quad high);
   // Balances the first `size` vertices of a batch against the samples within about `radius`. With
   // `witness`, it also makes the sums.
   void (*weigh)(Batch&, int size, const Nearby*, int count, float radius, bool witness);

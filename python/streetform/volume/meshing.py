@@ -86,8 +86,8 @@ def _mesh(tiles: Tiles, tile: Tile, style: Style, only: int | None, budget: Budg
     with budget.reserved(_WORKING_BYTES * largest, watch):
         parts = [(part.bricks, part.labels, part.shares) for part in tiles.near(window).each()]
         measured = tiles.measured(window, at_least=True)
-        arrays = measured.measured_voxels, measured.measurements
-        return Piece(*_core.surface(parts, *arrays, *style, only, core, window, watch))
+        voxels, sums = measured.measured_voxels, measured.measurements
+        return Piece(*_core.surface(parts, voxels, sums, *style, only, core, window, watch))
 
 
 class _Welder:
