@@ -24,6 +24,7 @@ void load_points(const Rays& rays, int64_t begin, int size, RayBatch& batch) {
   const Eigen::Matrix3d& k = rays.camera->intrinsics;
   const int width = rays.camera->width;
   const float* depths = rays.points + begin;
+  for (int i = 0; i < size; i += 16) __builtin_prefetch(depths + RayBatch::kSize + i);
   for (int i = 0; i < size;) {
     const int row = int((begin + i) / width), shift = int(begin - int64_t{row} * width);
     const float down = float((row - k(1, 2)) / k(1, 1)), step = float(1 / k(0, 0));
@@ -54,7 +55,7 @@ class FrameCells::Summer {
  public:
   void sum(const Rays& rays, int64_t begin, int size, const Sensor& sensor, Reach* reaches,
            Run& run) {
-    run.bricks.clear(), cells_.clear(), table_.assign(1024, kEmpty);
+    run.bricks.clear(), cells_.clear(), table_.assign(2048, kEmpty);
     RayBatch batch{};
     std::ranges::fill(batch.confidence, 1.f);
     bool has_labels = false;
@@ -82,9 +83,11 @@ class FrameCells::Summer {
   };
   static constexpr Slot kEmpty{1, -1};  // no brick has this key
 
+  static size_t hash(BrickKey key) { return key * 0x9e3779b1 >> 15; }
+
   static Slot& slot_of(BrickKey key, std::span<Slot> table) {
-    for (size_t at = key * 0x9e3779b1 >> 16;; ++at)
-      if (Slot& slot = table[at & (table.size() - 1)]; slot.key == key || slot.first < 0) [[likely]]
+    for (size_t at = hash(key);; ++at)
+      if (Slot& slot = table[at & (table.size() - 1)]; slot.key == key || slot.first < 0)
         return slot;
   }
 
@@ -96,10 +99,15 @@ class FrameCells::Summer {
     }
     const std::span<Slot> table = table_;
     for (int i = 0; i < count; ++i) {
-      const BrickKey key = batch.brick[i];
-      Slot& slot = slot_of(key, table);
-      if (slot.key != key) [[unlikely]]
-        slot = {key, int(run.bricks.size()) * kVoxels}, run.bricks.push_back({key});
+      // Nearly every ray finds its brick at the first try, and this loop is kept to that.
+      for (Slot slot; i < count && (slot = table[hash(batch.brick[i]) & (table.size() - 1)]).key ==
+                                       batch.brick[i];
+           ++i)
+        places[i] = slot.first + batch.voxel[i];
+      if (i == count) break;
+      Slot& slot = slot_of(batch.brick[i], table);
+      if (slot.first < 0)
+        slot = {batch.brick[i], int(run.bricks.size()) * kVoxels}, run.bricks.push_back({slot.key});
       places[i] = slot.first + batch.voxel[i];
     }
     cells_.resize(run.bricks.size() * kVoxels);

@@ -37,7 +37,8 @@ void FreeSpace::add(const Crossed& crossed) {
     for (int64_t i = begin; i < end; ++i)
       if (const int index = bricks_.find(crossed[i].first); index >= 0) {
         found[i] = &counts_[index];
-        __builtin_prefetch(&found[i]->front()), __builtin_prefetch(&found[i]->back());
+        for (const int voxel : {0, kVoxels / 2, kVoxels - 1})
+          __builtin_prefetch(&(*found[i])[voxel]);
       }
     for (int64_t i = begin; i < end; ++i)
       if (found[i]) add_to(*found[i], once(crossed[i].second));

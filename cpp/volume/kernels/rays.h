@@ -59,13 +59,14 @@ uint64_t seen_through(const Projection& camera, const ReachImage& image, const f
     for (int k = 0; k < 3; ++k) centre[k] = corner[k] + voxel_centres(k, at);
     const Vec z = dot(camera.rows[2], centre), inverse = 1 / z;
     const Vec u = dot(camera.rows[0], centre) * inverse, v = dot(camera.rows[1], centre) * inverse;
-    const Vec distance = sqrt(dot(centre, centre));
+    const Vec distance2 = dot(centre, centre);
     const Vec inside = min(min(u, camera.width - u), min(v, camera.height - v));
-    const Vec seen = min(z, farthest - distance) > 0 ? inside : 0;
+    const Vec seen = min(z, farthest * farthest - distance2) > 0 ? inside : 0;
+    if (!lanes_above(seen, Vec{})) continue;
     const Ints column = to_ints((seen > 0 ? u : 0) * image.scale);
     const Ints row = to_ints((seen > 0 ? v : 0) * image.scale);
     const Vec reach = to_floats(gather(image.pixels, row * image.width + column));
-    voxels |= lanes_above(seen > 0 ? reach : 0, kReachUnit * distance) << at;
+    voxels |= lanes_above(seen > 0 ? reach * reach : 0, kReachUnit * kReachUnit * distance2) << at;
   }
   return voxels;
 }
