@@ -30,11 +30,12 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_compile_options(-msse4.2 -mpopcnt -mno-mmx)
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS cpp/*/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/volume/kernels/kernels[.]cpp$")
 pybind11_add_module(_core NO_EXTRAS ${sources})
 target_link_libraries(_core PRIVATE OpenMP::OpenMP_CXX)
 
-# The solver's inner loops are compiled once per instruction set and chosen at run time.
+# The volume's inner loops are compiled once per instruction set and chosen at run time.
 # They include no Eigen, which must be compiled under one set of flags only.
 function(add_kernels name)
   add_library(kernels_${name} OBJECT cpp/volume/kernels/kernels.cpp)

@@ -1,5 +1,5 @@
 // The simplified mesh that reports show.
-#include "volume/clusters.h"
+#include "volume/mesh/clusters.h"
 
 #include "bindings/common.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bindings/common.h"
-#include "volume/prior.h"
+#include "volume/solver/prior.h"
 
 namespace streetform {
 

@@ -1,7 +1,7 @@
 // From frames to a labelled volume, and from that to a mesh.
 #include "bindings/prior.h"
 #include "volume/labelling.h"
-#include "volume/surface.h"
+#include "volume/mesh/surface.h"
 
 namespace streetform {
 namespace {

@@ -1,5 +1,5 @@
 // The solver on dense arrays.
-#include "volume/solver.h"
+#include "volume/solver/solver.h"
 
 #include "bindings/prior.h"
 

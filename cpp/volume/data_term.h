@@ -1,9 +1,9 @@
 // Turns evidence into the cost of each label in each voxel.
 #pragma once
 
-#include "volume/evidence.h"
+#include "volume/evidence/evidence.h"
 #include "volume/region.h"
-#include "volume/unary.h"
+#include "volume/solver/unary.h"
 
 namespace streetform {
 

@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "common/parallel.h"
-#include "volume/solver.h"
+#include "volume/solver/solver.h"
 
 namespace streetform {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "volume/data_term.h"
-#include "volume/prior.h"
 #include "volume/region.h"
+#include "volume/solver/prior.h"
 
 namespace streetform {
 

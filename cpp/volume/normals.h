@@ -1,7 +1,7 @@
 // The direction that the measured surface faces.
 #pragma once
 
-#include "volume/measurement.h"
+#include "volume/evidence/measurement.h"
 
 namespace streetform {
 

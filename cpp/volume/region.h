@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "volume/measurement.h"
+#include "volume/evidence/measurement.h"
 #include "volume/window.h"
 
 namespace streetform {

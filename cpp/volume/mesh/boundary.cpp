@@ -1,9 +1,9 @@
-#include "volume/boundary.h"
+#include "volume/mesh/boundary.h"
 
 #include <stdexcept>
 
 #include "common/parallel.h"
-#include "volume/cube_cases.h"
+#include "volume/mesh/cube_cases.h"
 
 namespace streetform {
 namespace {

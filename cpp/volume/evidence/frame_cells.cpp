@@ -1,4 +1,4 @@
-#include "volume/frame_cells.h"
+#include "volume/evidence/frame_cells.h"
 
 #include <cstring>
 #include <span>

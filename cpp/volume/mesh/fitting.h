@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "volume/boundary.h"
-#include "volume/samples.h"
+#include "volume/mesh/boundary.h"
+#include "volume/mesh/samples.h"
 
 namespace streetform {
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "volume/measurement.h"
+#include "volume/evidence/measurement.h"
 
 namespace streetform {
 

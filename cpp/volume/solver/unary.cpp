@@ -1,4 +1,4 @@
-#include "volume/unary.h"
+#include "volume/solver/unary.h"
 
 #include <numeric>
 #include <stdexcept>

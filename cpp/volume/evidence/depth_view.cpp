@@ -1,7 +1,8 @@
+#include "volume/evidence/depth_view.h"
+
 #include <Eigen/Geometry>
 
 #include "common/parallel.h"
-#include "volume/crossed.h"
 
 namespace streetform {
 namespace {

@@ -1,8 +1,9 @@
-#include "volume/evidence.h"
+#include "volume/evidence/evidence.h"
 
 #include <stdexcept>
 
 #include "common/parallel.h"
+#include "volume/evidence/crossed_by_rays.h"
 
 namespace streetform {
 namespace {

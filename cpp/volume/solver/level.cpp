@@ -1,9 +1,9 @@
-#include "volume/level.h"
+#include "volume/solver/level.h"
 
 #include <numeric>
 
 #include "common/parallel.h"
-#include "volume/sweep.h"
+#include "volume/solver/sweep.h"
 
 namespace streetform {
 namespace {

@@ -1,7 +1,8 @@
+#include "volume/evidence/crossed_by_rays.h"
+
 #include <deque>
 
 #include "common/parallel.h"
-#include "volume/crossed.h"
 
 namespace streetform {
 namespace {

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "volume/samples.h"
+#include "volume/mesh/samples.h"
 #include "volume/window.h"
 
 namespace streetform {

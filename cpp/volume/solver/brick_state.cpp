@@ -1,4 +1,4 @@
-#include "volume/brick_state.h"
+#include "volume/solver/brick_state.h"
 
 #include <utility>
 

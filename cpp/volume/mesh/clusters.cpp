@@ -1,4 +1,4 @@
-#include "volume/clusters.h"
+#include "volume/mesh/clusters.h"
 
 #include <bit>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "volume/free_space.h"
+#include "volume/evidence/free_space.h"
 
 #include <algorithm>
 

@@ -1,24 +1,19 @@
-// The voxels that one frame saw through. Positions count from the sensor's brick, and the order
-// of the bricks depends on the thread count.
+// Finds the voxels that a depth image sees through, by looking each up in it. Where a voxel covers
+// many pixels, that is far less work than rays, which all cross the same voxels near the camera.
 #pragma once
 
-#include <span>
 #include <vector>
 
-#include "volume/frame_cells.h"
-#include "volume/free_space.h"
+#include "volume/evidence/frame_cells.h"
+#include "volume/evidence/free_space.h"
 
 namespace streetform {
 
-// Follows a ray from `start` to each of the `ends`.
-Crossed crossed_by_rays(const Vector3f& start, std::span<const Vector3f> ends);
-
-// Looks each voxel up in a depth image. Where a voxel covers many pixels, that is far less work
-// than rays, which all cross the same voxels near the camera.
 class DepthView {
  public:
   // Where each pixel's reach is to be written.
   Reach* reset(const Pinhole& camera);
+  // From the sensor's brick, in an order that depends on the thread count.
   Crossed crossed(const Sensor& sensor, float farthest);
 
  private:

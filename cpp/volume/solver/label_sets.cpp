@@ -1,4 +1,4 @@
-#include "volume/label_sets.h"
+#include "volume/solver/label_sets.h"
 
 namespace streetform {
 namespace {

@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "common/pool.h"
-#include "volume/prior.h"
-#include "volume/unary.h"
+#include "volume/solver/prior.h"
+#include "volume/solver/unary.h"
 
 namespace streetform {
 

@@ -3,8 +3,8 @@
 
 #include <Eigen/Core>
 
-#include "volume/crossed.h"
-#include "volume/free_space.h"
+#include "volume/evidence/depth_view.h"
+#include "volume/evidence/free_space.h"
 
 namespace streetform {
 

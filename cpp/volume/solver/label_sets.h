@@ -6,8 +6,8 @@
 
 #include <vector>
 
-#include "volume/prior.h"
-#include "volume/unary.h"
+#include "volume/solver/prior.h"
+#include "volume/solver/unary.h"
 
 namespace streetform {
 

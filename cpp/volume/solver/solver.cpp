@@ -1,10 +1,10 @@
-#include "volume/solver.h"
+#include "volume/solver/solver.h"
 
 #include <climits>
 #include <map>
 
 #include "common/parallel.h"
-#include "volume/level.h"
+#include "volume/solver/level.h"
 
 namespace streetform {
 namespace {

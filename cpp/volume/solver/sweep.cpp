@@ -4,7 +4,7 @@
 //
 // So a front, with a few columns for each step, moves down x along a strip of y. The next strip can
 // follow on another thread as soon as that front has passed.
-#include "volume/sweep.h"
+#include "volume/solver/sweep.h"
 
 #include <climits>
 #include <span>

@@ -3,9 +3,9 @@
 
 #include <optional>
 
-#include "volume/prior.h"
-#include "volume/shares.h"
-#include "volume/unary.h"
+#include "volume/solver/prior.h"
+#include "volume/solver/shares.h"
+#include "volume/solver/unary.h"
 
 namespace streetform {
 

@@ -1,4 +1,4 @@
-#include "volume/cube_cases.h"
+#include "volume/mesh/cube_cases.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,4 +1,4 @@
-#include "volume/fitting.h"
+#include "volume/mesh/fitting.h"
 
 #include <numbers>
 

@@ -4,9 +4,9 @@
 #include <memory>
 #include <vector>
 
-#include "volume/brick_state.h"
-#include "volume/label_sets.h"
-#include "volume/shares.h"
+#include "volume/solver/brick_state.h"
+#include "volume/solver/label_sets.h"
+#include "volume/solver/shares.h"
 
 namespace streetform {
 

@@ -1,4 +1,4 @@
-#include "volume/samples.h"
+#include "volume/mesh/samples.h"
 
 #include <numeric>
 

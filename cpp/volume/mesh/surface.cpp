@@ -1,9 +1,9 @@
-#include "volume/surface.h"
+#include "volume/mesh/surface.h"
 
 #include <stdexcept>
 
 #include "common/parallel.h"
-#include "volume/fitting.h"
+#include "volume/mesh/fitting.h"
 
 namespace streetform {
 namespace {

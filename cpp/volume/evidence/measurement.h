@@ -3,7 +3,7 @@
 
 #include <Eigen/Core>
 
-#include "volume/voxel_map.h"
+#include "volume/evidence/voxel_map.h"
 
 namespace streetform {
 

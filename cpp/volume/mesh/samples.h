@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/buffer.h"
-#include "volume/measurement.h"
+#include "volume/evidence/measurement.h"
 
 namespace streetform {
 
