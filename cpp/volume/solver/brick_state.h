@@ -67,7 +67,7 @@ class BrickState {
     return i * view_.labels - i * (i + 1) / 2 + j - i - 1;
   }
 
-  // The variables of kernels.h, by label.
+  // The variables of kernels/variables.h, by label.
   RowView row(int index) const { return RowView(view_.row(index)); }
   RowView p(int label, int axis) const { return row(layout_.p + 3 * place(label) + axis); }
   RowView q(int label, int axis) const { return row(layout_.q + 3 * place(label) + axis); }
