@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-
-from streetform import _core
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -59,10 +56,10 @@ class Mesh:
         """From chunks whose faces index the vertices of all of them."""
         if len(chunks) < 2:
             return chunks[0] if chunks else cls.empty()
-        names = list(chunks[0]._arrays())
-        with ThreadPoolExecutor(_core.threads()) as pool:
-            whole = pool.map(np.concatenate, ([getattr(c, name) for c in chunks] for name in names))
-        arrays: dict[str, Any] = dict(zip(names, whole, strict=True))
+        arrays: dict[str, Any] = {
+            name: np.concatenate([getattr(chunk, name) for chunk in chunks])
+            for name in chunks[0]._arrays()
+        }
         return replace(chunks[0], **arrays)
 
     def chunk(self, count: int, faces: NDArray[np.int32]) -> Mesh:

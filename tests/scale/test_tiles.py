@@ -209,3 +209,7 @@ def test_a_lazy_record_is_written_only_for_lack_of_room(tmp_path):
         shelf.put(name, {"values": -values}, {}, lazily=True)
     assert (tmp_path / "first").is_dir()
     np.testing.assert_array_equal(shelf.get("first", "values"), values)
+
+
+def test_a_budget_may_be_larger_than_any_machine(folder, model):
+    assert_same(build(folder, memory=1e20), model)

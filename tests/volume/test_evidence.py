@@ -24,12 +24,13 @@ def camera(seed, depth=None, **more):
     return sf.DepthFrame(depth, CAMERA, pose, **more)
 
 
-def added(*frames):
+def added(*frames, within=np.inf):
     evidence = _core.Evidence(VOXEL)
     tallies = [frame.rays(URBAN).add_to(evidence, frame.pose) for frame in frames]
     voxels, sums, bricks, passes = evidence.arrays()
     brick, *offset = np.nonzero(passes.reshape(-1, 4, 4, 4))
     free = 4 * bricks[brick] + np.column_stack(offset)
+    free = free[np.linalg.norm(free - frames[0].pose[:3, 3] / VOXEL, axis=1) < within]
     return dict(zip(map(tuple, voxels), sums, strict=True)), set(map(tuple, free)), tallies, passes
 
 
@@ -63,7 +64,7 @@ def test_voxels_hold_their_points_moments(kind):
 def test_an_image_frees_what_lies_before_its_depth_and_nothing_behind(seed):
     frame = camera(seed)
     hit, free, _, passes = added(frame)
-    voxels = np.indices((140,) * 3).reshape(3, -1).T - 70 + (frame.pose[:3, 3] // VOXEL).astype(int)
+    voxels = np.indices((124,) * 3).reshape(3, -1).T - 62 + (frame.pose[:3, 3] // VOXEL).astype(int)
     local = ((voxels + 0.5) * VOXEL - frame.pose[:3, 3]) @ frame.pose[:3, :3]
     u, v, z = (local @ CAMERA.T).T
     column, row = np.rint([u / z, v / z]).astype(int)
@@ -76,10 +77,33 @@ def test_an_image_frees_what_lies_before_its_depth_and_nothing_behind(seed):
     assert surely.sum() > 10_000 and passes.max() == 1 and not free & set(hit)
 
 
-def test_an_image_with_few_depths_frees_about_what_its_rays_do():
-    depth = camera(0).depth * (np.random.default_rng(0).random(SHAPE) < 0.3)
-    image, rays = added(camera(0, depth))[1], added(as_scan(camera(0, depth)))[1]
-    assert len(image & rays) > 0.5 * len(rays) and len(image) < 1.2 * len(rays)
+@pytest.mark.parametrize(
+    "kept",
+    [
+        np.random.default_rng(0).random(SHAPE) < 0.05,
+        np.random.default_rng(0).random(SHAPE) < 0.6,
+        np.random.default_rng(0).random(SHAPE) < 0.85,
+        np.indices(SHAPE)[0] % 12 == 0,
+        np.indices(SHAPE)[0] == 60,
+        np.indices(SHAPE)[1] < 100,
+    ],
+    ids=["5%", "60%", "85%", "beams", "one row", "half"],
+)
+@pytest.mark.parametrize("sky_rows", [0, 50])
+def test_an_image_with_missing_depths_frees_about_what_its_rays_do(kept, sky_rows):
+    labels = np.where(np.indices(SHAPE)[0] < sky_rows, URBAN.sky[0], 1)
+    frame = camera(0, camera(0).depth * kept, labels=labels)
+    scan = sf.LidarScan(frame.rays(URBAN).points, frame.pose, labels=labels.ravel())
+    image, rays = (added(one, within=50)[1] for one in (frame, scan))
+    assert len(image & rays) > 0.8 * len(rays) and len(image) < 1.1 * len(rays)
+
+
+@pytest.mark.parametrize(("shape", "focal"), [((4, 640), 500), ((48, 64), 20_000), ((1, 1), 1)])
+def test_a_view_narrower_than_a_voxel_frees_its_rays(shape, focal):
+    matrix = [[focal, 0, shape[1] / 2 - 0.5], [0, focal, shape[0] / 2 - 0.5], [0, 0, 1]]
+    frame = sf.DepthFrame(np.full(shape, 2.0), matrix, camera(0).pose)
+    image, rays = added(frame)[1], added(as_scan(frame))[1]
+    assert len(rays) > 20 and len(image & rays) > 0.98 * len(rays)
 
 
 def test_pixels_far_wider_than_a_voxel_free_only_their_rays():

@@ -1,6 +1,7 @@
 #include "volume/evidence/depth_view.h"
 
 #include <Eigen/Geometry>
+#include <span>
 
 #include "common/parallel.h"
 
@@ -10,8 +11,14 @@ namespace {
 constexpr int kBlock = 8;  // bricks along the side of what one thread takes at a time
 
 // A voxel is free if some ray reaches past it near its centre: in a pooled pixel of up to this
-// share of its width. So missing pixels leave no gaps, and a ray that cuts a corner does not count.
+// share of its width. So a few missing pixels leave no gaps, and a ray that cuts a corner does not
+// count.
 constexpr float kPooledShare = 0.5f;
+
+constexpr double kLeastWidth = 8;  // of the view, in voxels
+// The share of the pixels that must have a depth, in the patches of 8 x 8 that have any.
+constexpr double kLeastFilled = 0.75;
+constexpr size_t kPatchLevel = 3;
 
 int halved(int pixels) { return (pixels + 1) / 2; }
 
@@ -32,6 +39,39 @@ Reach* DepthView::reset(const Pinhole& camera) {
   for (ReachImage& level : levels_)
     level.pixels = std::exchange(next, next + level.width * level.height);
   return pixels_.data();
+}
+
+bool DepthView::prepare(const FrameCells& cells, float farthest) {
+  farthest_ = farthest;
+  if (levels_.size() <= kPatchLevel || !is_worthwhile(cells)) return false;
+  pool();
+  return is_filled();
+}
+
+// Whether the pixels span fewer voxels than rays would cross, in a view that is many voxels wide.
+bool DepthView::is_worthwhile(const FrameCells& cells) const {
+  double volume = 0, steps = 0, rays = 0;
+  for (const FrameCells::Brick& brick : cells.bricks()) {
+    const double length = brick.end == kDirection ? farthest_ : brick.distance();
+    volume += brick.rays * length * length * length / 3;
+    steps += std::popcount(brick.voxels) * length, rays += std::popcount(brick.voxels);
+  }
+  const double fx = camera_.intrinsics(0, 0), fy = camera_.intrinsics(1, 1);
+  const double angle = std::min(camera_.width / fx, camera_.height / fy);
+  return volume < steps * fx * fy && angle * steps > kLeastWidth * rays;
+}
+
+// A voxel asks only the pixels near its centre, so it would miss the rays of a sparse image, such
+// as projected LiDAR. Large holes do no harm.
+bool DepthView::is_filled() const {
+  const auto measured = [](const ReachImage& image) {
+    int32_t count = 0;
+    for (const Reach reach : std::span(image.pixels, size_t(image.width) * image.height))
+      count += Reach(reach - 1) < kSkyReach - 1;
+    return double(count);
+  };
+  return measured(levels_[0]) >=
+         kLeastFilled * measured(levels_[kPatchLevel]) * (1 << 2 * kPatchLevel);
 }
 
 void DepthView::pool() {
@@ -104,15 +144,14 @@ void DepthView::visit(const Coord& brick, int bricks, Crossed& crossed) const {
     crossed.emplace_back(brick, voxels);
 }
 
-Crossed DepthView::crossed(const Sensor& sensor, float farthest) {
+Crossed DepthView::crossed(const Sensor& sensor) {
   using RowMajor = Eigen::Matrix<float, 3, 3, Eigen::RowMajor>;
-  pool();
   Matrix3f intrinsics = camera_.intrinsics.cast<float>();
   intrinsics.col(2).head<2>().array() += 0.5f;
   const RowMajor turn = RowMajor::Map(&sensor.turn[0][0]);
   RowMajor::Map(&projection_.rows[0][0]) = intrinsics * (turn / turn.col(2).norm()).inverse();
   projection_.width = camera_.width, projection_.height = camera_.height;
-  position_ = Vector3f::Map(sensor.position), farthest_ = farthest;
+  position_ = Vector3f::Map(sensor.position);
 
   std::vector<Coord> blocks;
   const auto collect = [&](auto& self, const Coord& brick, int bricks) -> void {

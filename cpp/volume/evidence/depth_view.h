@@ -13,11 +13,15 @@ class DepthView {
  public:
   // Where each pixel's reach is to be written.
   Reach* reset(const Pinhole& camera);
+  // Once they are. Says whether the image is fit to be looked up in; if not, rays must be traced.
+  bool prepare(const FrameCells& cells, float farthest);
   // From the sensor's brick, in an order that depends on the thread count.
-  Crossed crossed(const Sensor& sensor, float farthest);
+  Crossed crossed(const Sensor& sensor);
 
  private:
+  bool is_worthwhile(const FrameCells& cells) const;
   void pool();
+  bool is_filled() const;
   // Whether anything could be free in a cube.
   bool reaches(const Vector3f& centre, float side) const;
   void visit(const Coord& brick, int bricks, Crossed& crossed) const;

@@ -8,20 +8,6 @@
 namespace streetform {
 namespace {
 
-float distance_to(const Coord& brick) {
-  return kSide * (brick.cast<float>() + 0.5f).matrix().norm();
-}
-
-// Whether a camera's pixels span fewer voxels than rays to its cells would cross.
-bool is_dense(const Pinhole& camera, const FrameCells& cells, float farthest) {
-  double volume = 0, steps = 0;
-  for (const auto& [end, coord, voxels, rays] : cells.bricks()) {
-    const double length = end == kDirection ? farthest : distance_to(coord);
-    volume += rays * length * length * length / 3, steps += std::popcount(voxels) * length;
-  }
-  return volume < steps * camera.intrinsics(0, 0) * camera.intrinsics(1, 1);
-}
-
 // How much of the ray to a cell's mean point is free.
 float free_share(const Measurement& cell, float length) {
   const float confidence = cell.points.weight / cell.frames;
@@ -43,11 +29,11 @@ Tally Evidence::add(const Rays& rays, const Eigen::Matrix4d& grid_from_sensor) {
   const Tally tally = frame_.fill(rays, sensor, rays.camera ? view_.reset(*rays.camera) : nullptr);
   float farthest = kSkyVoxels;
   for (const auto& brick : frame_.bricks())
-    if (brick.end != kDirection) farthest = std::max(farthest, distance_to(brick.coord));
+    if (brick.end != kDirection) farthest = std::max(farthest, brick.distance());
   const Vector3f start = Vector3f::Map(sensor.position);
-  const bool dense = rays.camera && is_dense(*rays.camera, frame_, farthest);
+  const bool dense = rays.camera && view_.prepare(frame_, farthest);
   const Buffer<Vector3f> ends = add_cells(base, start, dense ? 0 : farthest);
-  add_free_space(base, dense ? view_.crossed(sensor, farthest) : crossed_by_rays(start, ends));
+  add_free_space(base, dense ? view_.crossed(sensor) : crossed_by_rays(start, ends));
   return tally;
 }
 

@@ -38,6 +38,8 @@ class FrameCells {
     Coord coord;  // from the sensor's
     Voxels voxels;
     int64_t rays;
+
+    float distance() const { return kSide * (coord.cast<float>() + 0.5f).matrix().norm(); }
   };
 
   FrameCells();

@@ -20,6 +20,7 @@ constexpr float kSparedVoxels = 1.2f, kSparedShare = 0.01f;
 // How far a ray is free, in steps of 1 / kReachUnit.
 using Reach = uint16_t;
 constexpr float kReachUnit = 32;
+constexpr Reach kSkyReach = UINT16_MAX;
 
 struct Sensor {
   float position[3];

@@ -23,7 +23,7 @@ void place(RayBatch& batch, const Sensor& given, Quad* quads) {
     const Vec quotient =
         (role == kSky ? kSkyVoxels : max(kSparedShare * length, splat(kSparedVoxels))) /
         (role == kSky ? length : confidence);
-    const Vec reach = role == kSky ? UINT16_MAX : kReachUnit * positive(length - quotient);
+    const Vec reach = role == kSky ? float{kSkyReach} : kReachUnit * positive(length - quotient);
     *reinterpret_cast<UnalignedInts*>(reaches + at) = to_ints(usable > 0 ? reach : 0);
 
     Ints brick = role == kSky ? +kDirection : role == kMoving ? +kMover : Ints{} + +kSurface;

@@ -29,9 +29,11 @@ class Surface:
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        self._side.shutdown()
-        if failure is None and self._latest is not None:
-            self._latest.result()
+        try:
+            if failure is None and self._latest is not None:
+                self._latest.result()
+        finally:  # Also after Ctrl-C, nothing may be written once the folder is unlocked.
+            self._side.shutdown()
 
     def chunks(self) -> Iterator[Mesh]:
         if not self._is_counted:

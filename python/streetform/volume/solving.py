@@ -47,7 +47,7 @@ class TileSolver:
     def solve(self, batches: Sequence[str], earlier: Mapping[Tile, Entry], runner: Runner) -> Tiles:
         """The `earlier` tiles stay as they are, unless the batches touch them."""
         # The share of the budget that pieces of mesh get later.
-        _core.keep_memory(spare := int(self.budget.cache))
+        _core.keep_memory(spare := int(min(self.budget.cache, 2**50)))
         try:
             return self._in_waves(batches, earlier, runner)
         finally:
