@@ -66,15 +66,17 @@ class Runner:
         span: tuple[float, float] = (0.0, 1.0),
         *,
         result_bytes: float = 0,
+        mostly_serial: bool = False,
     ) -> Iterator[Result]:
         """The results in order. `sizes` guess each task's work.
 
         `span` is the part of the stage that these tasks are. Results of up to `result_bytes` are
-        made only as far ahead as the budget can hold them.
+        made only as far ahead as the budget can hold them. Tasks that are `mostly_serial` inside
+        run side by side even if they are few.
         """
         sizes = [size + 1e-9 for size in sizes] if sizes else [1.0] * len(tasks)
         scale, done = (span[1] - span[0]) / (sum(sizes) or 1), span[0]
-        with self._executor(sizes) as (executor, lanes):
+        with self._executor(sizes, mostly_serial) as (executor, lanes):
             upcoming, ahead = iter(tasks), _QUEUED * lanes
             if result_bytes:
                 ahead = min(2 * lanes, max(int(self.budget.cache // result_bytes), 2))
@@ -95,7 +97,7 @@ class Runner:
 
     @contextmanager
     def _executor(
-        self, sizes: Sequence[float]
+        self, sizes: Sequence[float], mostly_serial: bool
     ) -> Iterator[tuple[Callable[[Callable[[], Result]], Future[Result]] | None, int]]:
         """A way to start a task, or None to run each in turn; and how many run at once."""
         pool: Executor
@@ -121,7 +123,8 @@ class Runner:
         # A task is parallel inside, but whole tasks side by side waste less, if they are many.
         threads = _core.threads()
         fitting = self.budget.working // TASK_BYTES
-        lanes = int(min(threads, fitting, sum(sizes) / max(sizes, default=1) / 2))
+        count = sum(sizes) / max(sizes, default=1)
+        lanes = int(min(threads, fitting, count + 0.25 if mostly_serial else count / 2))
         if lanes < 2:
             yield None, 1
             return

@@ -67,7 +67,7 @@ class Gatherer:
                         loaders[index - start] = partial(sample.frames.pop, index)
                 tasks.append(partial(self._load, loaders, name))
                 sizes.append(len(loaders))
-            return list(runner.map("reading", tasks, sizes))
+            return list(runner.map("reading", tasks, sizes, mostly_serial=True))
 
         # Any other iterable can be read only here and only once, and is known by its contents.
         expected, numbers = sample.count, count()

@@ -23,7 +23,8 @@ def array_files(values: NDArray[Any]) -> Iterator[tuple[str, bytes]]:
 
     blosc.use_threads = False  # They would put the blocks in any order.
     row = values.shape[1:]
-    rows = max(min(len(values), _CHUNK_BYTES // (values.itemsize * math.prod(row))), 1)
+    chunks = max(math.ceil(values.nbytes / _CHUNK_BYTES), 1)
+    rows = max(math.ceil(len(values) / chunks), 1)
     compression = {"cname": "lz4", "clevel": _LEVEL, "shuffle": "shuffle", "blocksize": 0}
     yield (
         "zarr.json",

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from streetform import _core
 from streetform.errors import InputError
 from streetform.io.atomic import flush, needing_room
 from streetform.io.storage.encoding import array_files, group_file
@@ -38,10 +39,11 @@ def write_record(path: Path, arrays: Arrays, facts: Facts) -> None:
     try:
         with needing_room(path.parent):
             partial.mkdir()
-            for name, values in arrays.items():
-                for key, data in array_files(values):
-                    (file := partial / name / key).parent.mkdir(parents=True, exist_ok=True)
-                    file.write_bytes(data)
+            largest_first = sorted(arrays, key=lambda name: -arrays[name].nbytes)
+            with ThreadPoolExecutor(_core.threads()) as pool:
+                list(
+                    pool.map(lambda name: _write_array(partial / name, arrays[name]), largest_first)
+                )
             (partial / "zarr.json").write_bytes(group_file({**facts, "arrays": list(arrays)}))
             partial.rename(path)
     except OSError:
@@ -49,6 +51,12 @@ def write_record(path: Path, arrays: Arrays, facts: Facts) -> None:
             raise
     finally:
         shutil.rmtree(partial, ignore_errors=True)
+
+
+def _write_array(folder: Path, values: NDArray[Any]) -> None:
+    for key, data in array_files(values):
+        (folder / key).parent.mkdir(parents=True, exist_ok=True)
+        (folder / key).write_bytes(data)
 
 
 def flush_records(paths: Iterable[Path]) -> None:
