@@ -108,7 +108,8 @@ def _convergence(model: Model) -> Html:
     if len(steps) > 1 and energy[-2]:
         change = (energy[-1] - energy[-2]) / abs(energy[-2])
         last = f"the last {steps[-1] - steps[-2]:,.0f} of {steps[-1]:,.0f} steps"
-        parts.append(remark(f"The energy changed by {change:+.2%} in {last}."))
+        why = "The coarser levels do most of the work, and labels settle before the energy does."
+        parts.append(remark(f"The energy changed by {change:+.2%} in {last}. {why}"))
     return section("Convergence", *parts)
 
 
