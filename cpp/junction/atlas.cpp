@@ -3,15 +3,17 @@
 #include <algorithm>
 #include <numeric>
 
+#include "common/parallel.h"
+
 namespace streetform::junction {
 namespace {
 
 using Ring = Atlas::Ring;
 
 constexpr int kCandidates = 12, kVoters = 100;
-constexpr size_t kMostGroups = 8, kFewestMembers = 4;  // for each arm count
+constexpr size_t kMostGroups = 8, kFewestMembers = 24;  // for each arm count
 // Layouts are alike within these. A plain road's centre may differ by three times as much.
-constexpr float kHeading = 35 * kDegree, kLogWidth = 1.5, kCenter = 7;
+constexpr float kHeading = 50 * kDegree, kLogWidth = 2, kCenter = 10;
 
 struct Match {
   float distance = INFINITY;  // squared; under 1 for like layouts
@@ -94,10 +96,12 @@ Atlas::Atlas(std::span<const Layout> samples, bool has_observer) {
     covered_[reference.layout.count] = true;
   }
 
+  std::vector<Place> places(samples.size());
+  parallel_for(samples.size(), 128, [&](size_t i) { places[i] = locate(samples[i]); });
   std::vector<std::vector<Layout>> members(references_.size());
-  for (const Layout& sample : samples)
-    if (const Place place = locate(sample); place.chart >= 0)
-      members[place.chart].push_back(in_order(sample, place.order));
+  for (size_t i = 0; i < samples.size(); ++i)
+    if (places[i].chart >= 0)
+      members[places[i].chart].push_back(in_order(samples[i], places[i].order));
   for (size_t i = 0; i < references_.size(); ++i) {
     const Layout reference = in_order(references_[i].layout, references_[i].places);
     charts.emplace_back(reference, has_observer ? Eigen::Vector2d(0, 0) : reference.center,

@@ -4,14 +4,16 @@
 #include <algorithm>
 #include <vector>
 
+#include "common/parallel.h"
+
 namespace streetform::junction {
 namespace {
 
 constexpr double kSpacing = 0.55;  // of the knots' normal scores
 // How many samples weigh as much as the usual deviations, and as much as no correlation.
-constexpr double kUsualSamples = 10, kUncorrelatedSamples = 35;
-constexpr double kEvenShare = 0.04;  // of a marginal is spread evenly, so that no piece is empty
-constexpr double kTailSlope = 2;
+constexpr double kUsualSamples = 8, kUncorrelatedSamples = 45;
+constexpr double kEvenShare = 0.015;  // of a marginal is spread evenly, so that no piece is empty
+constexpr double kTailSlope = 1.8;
 constexpr double kOpposite = 150 * kDegree;
 
 // The coordinates are two headings, two log widths, the centre across and along the first arm,
@@ -38,8 +40,8 @@ Chart::Chart(const Layout& reference, const Eigen::Vector2d& pivot, std::span<co
   for (const Layout& sample : samples) points.push_back(coordinates(sample));
   const int size = 2 + 2 * reference.count, count = int(points.size());
   const double trust = count / (count + kUsualSamples);
-  std::vector<double> sorted(count);
-  for (int at = 0; at < size; ++at) {
+  parallel_for(size, 1, [&](int at) {
+    std::vector<double> sorted(count);
     for (int i = 0; i < count; ++i) sorted[i] = points[i][at];
     std::ranges::sort(sorted);
     Knots quantiles, &knots = knots_[at];
@@ -56,7 +58,7 @@ Chart::Chart(const Layout& reference, const Eigen::Vector2d& pivot, std::span<co
     }
     const double shift = quantiles[kKnots / 2] - knots[kKnots / 2];
     for (double& knot : knots) knot += shift;
-  }
+  });
 
   using Square = decltype(factor_);
   Square sum = 1e-6 * Square::Identity();

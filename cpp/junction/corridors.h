@@ -1,10 +1,9 @@
 // What lies on and beside an arm: occupied and free cells, walls along it, and flow along it.
 #pragma once
 
-#include <span>
-#include <vector>
+#include <memory>
 
-#include "junction/layout.h"
+#include "junction/traffic.h"
 
 namespace streetform::junction {
 
@@ -16,25 +15,27 @@ struct OccupancyGrid {
   Eigen::Matrix<float, 2, 3> position;  // of a cell's centre, from (column, row, 1)
 };
 
-struct FlowBin {
-  Eigen::Vector2f position, direction;
-  float count;
+// What lies in the boxes on one side of an arm, per metre of the arm: the square roots of the
+// amounts, but free space as a share. Mirroring a street and reversing its traffic gives another
+// street, so flow is negative if it is not lawful, and one set of weights serves both sides.
+struct alignas(64) Boxes {
+  enum Channel { kOccupied, kFree, kWall, kFlow, kChannels };
+  static constexpr int kAlong = 6, kAcross = 8, kValues = kAlong * kAcross * kChannels;
+
+  float values[kValues];  // along, across, channel
 };
 
 // Summed-area tables in many directions, so that any box costs a few look-ups.
 class Corridors {
  public:
-  static constexpr int kAlong = 6, kAcross = 8, kChannels = 5;
-  using Side = Eigen::Matrix<float, kAlong * kAcross * kChannels, 1>;
+  Corridors(const OccupancyGrid& grid, const Traffic& flow);
 
-  Corridors(const OccupancyGrid& grid, std::span<const FlowBin> flow);
-
-  // The boxes on the arm's left and right. Mirroring a street and reversing its traffic gives
-  // another street, so flow counts as lawful or not, and one set of weights serves both sides.
-  std::array<Side, 2> sides(const Eigen::Vector2f& center, const Arm& arm) const;
+  // The arm's left and right.
+  void read(const PlainLayout& layout, int arm, std::array<Boxes, 2>& sides) const;
 
  private:
-  std::vector<Eigen::Array4f> tables_;  // direction, along, across
+  struct Table;
+  std::shared_ptr<Table[]> tables_;  // by direction
 };
 
 }  // namespace streetform::junction

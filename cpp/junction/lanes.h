@@ -1,8 +1,7 @@
-// The lanes between the arms, and how well traffic follows them.
+// The lanes between the arms.
 #pragma once
 
-#include <vector>
-
+#include "common/cloned.h"
 #include "junction/layout.h"
 
 namespace streetform::junction {
@@ -29,60 +28,52 @@ inline LaneParameters from_logs(const LogLaneParameters& logs) {
   return parameters;
 }
 
-using Directions = std::array<Eigen::Vector2f, kMostArms>;
-
-inline Directions directions_of(const Layout& layout) {
-  Directions directions;
-  for (int i = 0; i < layout.count; ++i) directions[i] = layout.arms[i].direction();
-  return directions;
-}
-
 // In along one arm and out along another. It runs beside a reference line: the two arms' middles,
-// joined by a circular arc.
+// joined by a circular arc. Positions are from the junction's centre.
 struct Lane {
-  Lane(const Layout& layout, const Directions& directions, int from, int to,
-       const LaneParameters& parameters);
-
-  // Points from `length` before the centre to as far after it.
-  Eigen::MatrixX2f curve(float length, int points) const;
-
-  Eigen::Vector2f center, from, to;  // the arms' directions, away from the centre
-  Eigen::Vector2f pivot;             // the arc's centre, from the junction's
+  float from_x, from_y, to_x, to_y;  // the arms' directions, away from the centre
+  float pivot_x, pivot_y;            // the arc's centre
   float left;                        // 1 for a left turn, -1 for a right one
   float radius, tangent;             // the arc starts `tangent` from the centre
-  float offset, from_width, to_width, weight;
+  float offset;                      // to the right of the reference line, as a share of the width
+  float width, widening, blend;      // the width changes by `widening` over 1 / `blend` metres
+  float weight;
+
+  // At a point that is so far out along the first arm, and along the second.
+  SF_IN_CLONE float width_at(float before, float after) const {
+    return width + widening * cloned::clamp((after - before) * blend, -0.5f, 0.5f);
+  }
 };
 
-// Groups of like observations. Each has a few points with directions: a track several, flow one.
-struct Traffic {
-  static constexpr int kPadding = 16;
-  using Columns = Eigen::Array<float, Eigen::Dynamic, Eigen::Dynamic>;  // group, point
+SF_IN_CLONE Lane lane_between(const PlainLayout& layout, int from, int to,
+                              const LaneParameters& p) {
+  constexpr float kLongestTangent = 30;
+  constexpr float kBlend = 10;  // metres over which the width changes, beyond the arc
+  Lane lane;
+  lane.from_x = layout.dx[from], lane.from_y = layout.dy[from];
+  lane.to_x = layout.dx[to], lane.to_y = layout.dy[to];
+  lane.width = (layout.width[from] + layout.width[to]) / 2;
+  lane.widening = layout.width[to] - layout.width[from];
+  const float sine = lane.to_x * lane.from_y - lane.to_y * lane.from_x;  // of the angle turned
+  const float cosine = -lane.from_x * lane.to_x - lane.from_y * lane.to_y;
+  const float sharp = cloned::min(1 - cosine, 1.f), back = cloned::min(cosine, 0.f);
+  const bool far = sine > 0;
+  lane.left = far ? 1 : -1;
+  lane.offset = p.straight_offset +
+                sharp * (cloned::select(far, p.far_offset, p.near_offset) - p.straight_offset);
+  const float radius = cloned::select(far, p.far_radius + p.far_radius_per_width * lane.width,
+                                      p.near_radius + p.near_radius_per_width * lane.width);
+  const float half_tangent = __builtin_fabsf(sine) / cloned::max(1 + cosine, 1e-6f);
+  lane.radius = cloned::min(radius, kLongestTangent / (half_tangent + 1e-6f));
+  lane.tangent = lane.radius * half_tangent;
+  lane.pivot_x = lane.tangent * lane.from_x + lane.left * lane.radius * lane.from_y;
+  lane.pivot_y = lane.tangent * lane.from_y - lane.left * lane.radius * lane.from_x;
+  lane.blend = 0.5f / (2 * lane.tangent + kBlend);
+  lane.weight = p.turning / ((p.turning + (1 - p.turning) * sharp) * (1 + 2 * back * back));
+  return lane;
+}
 
-  Columns x, y, dx, dy;  // the rows are padded to a multiple of kPadding
-  Eigen::ArrayXf counts, lengths;
-
-  int size() const { return int(counts.size()); }
-};
-
-// How much traffic comes in and goes out along each arm.
-using ArmTraffic = Eigen::Array<float, 2, kMostArms>;
-
-class TrafficLikelihood {
- public:
-  TrafficLikelihood(const Traffic& traffic, const LogLaneParameters& logs);
-
-  // Each group follows the lane that fits it best, or none. Taking the best, not the sum, means
-  // that an arm neither gains nor loses by how many lanes it has.
-  float log_likelihood(const Layout& layout, ArmTraffic* by_arm) const;
-
-  // By each group's density on a lane, over that as an outlier. `product` has the padded length.
-  void multiply_by_odds(const Lane& lane, float* product) const;
-  const LaneParameters& parameters() const { return parameters_; }
-
- private:
-  const Traffic& traffic_;
-  LaneParameters parameters_;
-  Eigen::ArrayXf weights_, inverse_outlier_, amounts_;  // the last two are padded
-};
+// Points from `length` before the centre to as far after it.
+Eigen::Matrix2Xf curve_of(const Lane& lane, float length, int points);
 
 }  // namespace streetform::junction

@@ -21,7 +21,6 @@ struct Arm {
   double heading;  // away from the centre, counter-clockwise from x; any real number
   double width;
 
-  Eigen::Vector2f direction() const { return {std::cos(float(heading)), std::sin(float(heading))}; }
   bool operator==(const Arm&) const = default;
 };
 
@@ -47,13 +46,32 @@ inline int opposite_of(const Layout& layout, int arm) {
   return best;
 }
 
-inline float cross(const Eigen::Vector2f& a, const Eigen::Vector2f& b) {
-  return a.x() * b.y() - a.y() * b.x();
-}
+// A layout in plain floats, for the cloned loops. The places beyond its arms hold harmless values.
+struct PlainLayout {
+  static constexpr int kPlaces = 8;
 
-inline double log_normal(double value, double deviation) {
-  return -0.5 * (value / deviation) * (value / deviation) -
-         std::log(deviation * std::sqrt(2 * kPi));
+  explicit PlainLayout(const Layout& layout)
+      : count(layout.count), x(float(layout.center.x())), y(float(layout.center.y())) {
+    for (int i = 0; i < count; ++i) {
+      heading[i] = float(wrapped(layout.arms[i].heading)), width[i] = float(layout.arms[i].width);
+      dx[i] = std::cos(heading[i]), dy[i] = std::sin(heading[i]);
+    }
+  }
+
+  int count;
+  float x, y;
+  float heading[kPlaces]{}, dx[kPlaces]{}, dy[kPlaces]{}, width[kPlaces]{1, 1, 1, 1, 1, 1, 1, 1};
+};
+
+// How much traffic comes in and goes out along each arm.
+struct ArmTraffic {
+  float in[PlainLayout::kPlaces]{}, out[PlainLayout::kPlaces]{};
+};
+
+// Of so many independent normal numbers about zero, given the sum of their squares.
+inline double log_normal(double squares, double deviation, int count) {
+  return -0.5 * squares / (deviation * deviation) -
+         count * std::log(deviation * std::sqrt(2 * kPi));
 }
 
 }  // namespace streetform::junction

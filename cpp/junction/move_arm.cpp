@@ -6,7 +6,7 @@ namespace streetform::junction {
 void add_arm_birth_and_death(Moves& moves) {
   moves.add({"add arm",
              [](const State& state) {
-               return state.count < 4 ? 4 : state.count < kMostArms ? 0.7 : 0;
+               return state.count < 4 ? 4 : state.count < kMostArms ? 1 : 0;
              },
              [](const State& state, sampling::Random& random) {
                return Draw{random.index(state.count + 1), newborn::draw(state, random)};
@@ -20,7 +20,7 @@ void add_arm_birth_and_death(Moves& moves) {
                draw.values.resize(0);
                return log_width;
              }},
-            {"remove arm", [](const State& state) { return state.count > kFewestArms ? 2.5 : 0; },
+            {"remove arm", [](const State& state) { return state.count > kFewestArms ? 3 : 0; },
              [](const State& state, sampling::Random& random) {
                return Draw{random.index(state.count), {}};
              },

@@ -7,6 +7,9 @@ namespace {
 
 constexpr std::array kOrders{1, 1, 2, 6, 24, 120, 720};  // by arm count
 constexpr int kCodes = kOrders.back();
+// A share of the leaps is spread wider than the chart. Few of those are accepted, but they are the
+// reverse of the leaps that free a chain from where the atlas is too thin.
+constexpr double kWideShare = 0.4, kWideDeviation = 1.6;
 
 // Orders and their codes, from 0 to count! - 1.
 Order decoded(int code, int count) {
@@ -25,8 +28,8 @@ int encoded(Order order, int count) {
   return code;
 }
 
-double log_standard_normal(const Numbers& values) {
-  return -0.5 * (values.squaredNorm() + values.size() * std::log(2 * kPi));
+double log_density(const Numbers& values, double deviation) {
+  return log_normal(values.squaredNorm(), deviation, int(values.size()));
 }
 
 Numbers standard_normal(int arms, sampling::Random& random) {
@@ -67,24 +70,27 @@ double carry(const Atlas& atlas, const Atlas::Place& from, const Atlas::Place& t
 }
 
 // The choice is a chart, and an order for its arms.
-Moves::Step leap(const char* name, double weight, Kept kept, std::shared_ptr<const Atlas> atlas) {
-  return {name, [=](const State& state) { return atlas->covers(state.count) ? weight : 0; },
+Moves::Step leap(double weight, std::shared_ptr<const Atlas> atlas) {
+  return {"leap", [=](const State& state) { return atlas->covers(state.count) ? weight : 0; },
           [=](const State&, sampling::Random& random) {
             const int chart = random.choose(atlas->chances, 1), arms = atlas->arms(chart);
+            const double deviation = random.uniform() < kWideShare ? kWideDeviation : 1;
             return Draw{chart * kCodes + random.index(kOrders[arms]),
-                        standard_normal(arms, random)};
+                        deviation * standard_normal(arms, random)};
           },
           [=](const State&, const Draw& draw) {
             const int chart = draw.choice / kCodes;
-            return std::log(atlas->chances[chart] / kOrders[atlas->arms(chart)]) +
-                   log_standard_normal(draw.values);
+            const double wide = log_density(draw.values, kWideDeviation);
+            const double over_wide =
+                kWideShare + (1 - kWideShare) * std::exp(log_density(draw.values, 1) - wide);
+            return wide + std::log(over_wide * atlas->chances[chart] / kOrders[atlas->arms(chart)]);
           },
           [=](State& state, Draw& draw) {
             const int chart = draw.choice / kCodes;
             const Atlas::Place from = atlas->locate(state),
                                to{chart, decoded(draw.choice % kCodes, atlas->arms(chart))};
             draw.choice = from.chart * kCodes + encoded(from.order, state.count);
-            return carry(*atlas, from, to, kept, state, draw.values);
+            return carry(*atlas, from, to, {0, 0}, state, draw.values);
           }};
 }
 
@@ -94,7 +100,7 @@ Moves::Step glide(const char* name, double weight, Kept kept, std::shared_ptr<co
           [](const State& state, sampling::Random& random) {
             return Draw{0, standard_normal(state.count, random)};
           },
-          [](const State&, const Draw& draw) { return log_standard_normal(draw.values); },
+          [](const State&, const Draw& draw) { return log_density(draw.values, 1); },
           [=](State& state, Draw& draw) {
             const Atlas::Place place = atlas->locate(state);
             return carry(*atlas, place, place, kept, state, draw.values);
@@ -104,9 +110,8 @@ Moves::Step glide(const char* name, double weight, Kept kept, std::shared_ptr<co
 }  // namespace
 
 void add_leaps(Moves& moves, std::shared_ptr<const Atlas> atlas) {
-  moves.add(leap("leap", 8, {0, 0}, atlas));
-  moves.add(leap("leap along street", 7, {1, 0}, atlas));
-  moves.add(glide("glide", 7, {0.8, 0.8}, atlas));
+  moves.add(leap(12, atlas));
+  moves.add(glide("glide", 7, {0.9, 0.9}, atlas));
   moves.add(glide("glide street", 3, {0, 1}, atlas));
 }
 

@@ -12,7 +12,7 @@ const Steps& log_ratios(const Layout& layout, int arm) {
 }  // namespace
 
 void add_snap(Moves& moves) {
-  moves.add({"snap width", [](const State&) { return 4; },
+  moves.add({"snap width", [](const State&) { return 7; },
              [](const State& state, sampling::Random& random) {
                Draw draw{random.index(state.count), {}};
                draw.values.setConstant(1, log_ratios(state, draw.choice).draw(random));

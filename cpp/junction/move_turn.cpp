@@ -29,12 +29,12 @@ void swing(Layout& layout, int choice, double step, Turns turns) {
 
 void add_turns(Moves& moves) {
   moves.add(walk(
-      "turn arm", 1.5, {{1 * kDegree, 4 * kDegree, 18 * kDegree}}, [](int arms) { return arms; },
+      "turn arm", 1, {{1 * kDegree, 4 * kDegree, 18 * kDegree}}, [](int arms) { return arms; },
       [](Layout& layout, int arm, double step) {
         layout.arms[arm].heading += step;
         return 0.0;
       }));
-  const Steps steps{{0.6 * kDegree, 1.8 * kDegree, 6 * kDegree}};
+  const Steps steps{{0.9 * kDegree, 2.7 * kDegree, 9 * kDegree}};
   const auto pivots = [](int arms) { return kPivots * arms; };
   moves.add(walk("turn street", 1.5, steps, pivots, [](Layout& layout, int choice, double& step) {
     const int arm = choice / kPivots, opposite = other_half(layout, arm);
@@ -47,7 +47,7 @@ void add_turns(Moves& moves) {
       step = -step;
     return 0.0;
   }));
-  moves.add(walk("turn all", 1, steps, pivots, [](Layout& layout, int choice, double step) {
+  moves.add(walk("turn all", 1.5, steps, pivots, [](Layout& layout, int choice, double step) {
     swing(layout, choice, step, [](int) { return true; });
     return 0.0;
   }));

@@ -12,7 +12,7 @@ constexpr int kLines = int(kFixedLines.size());
 }  // namespace
 
 void add_widenings(Moves& moves) {
-  const Steps steps{{0.07, 0.2, 0.5}};
+  const Steps steps{{0.1, 0.3, 0.7}};
   moves.add(walk(
       "widen arm", 1, steps, [](int arms) { return arms; },
       [](Layout& layout, int arm, double step) {
@@ -20,7 +20,7 @@ void add_widenings(Moves& moves) {
         return step;
       }));
   moves.add(walk(
-      "widen street", 3.5, steps, [](int arms) { return kLines * arms; },
+      "widen street", 9, steps, [](int arms) { return kLines * arms; },
       [](Layout& layout, int choice, double step) {
         Arm& arm = layout.arms[choice / kLines];
         const double gain = arm.width * std::expm1(step);

@@ -25,12 +25,16 @@ void add_arm_birth_and_death(Moves& moves);
 void add_street_birth_and_death(Moves& moves);
 void add_leaps(Moves& moves, std::shared_ptr<const Atlas> atlas);
 
-// Leaps need an atlas, which may be null.
+// Leaps need an atlas, which may be null. A move's weight may depend on the arm count alone.
 inline Moves all_moves(std::shared_ptr<const Atlas> atlas) {
   Moves moves;
   add_shifts(moves), add_turns(moves), add_widenings(moves), add_snap(moves), add_redraw(moves);
   add_arm_birth_and_death(moves), add_street_birth_and_death(moves);
   if (atlas) add_leaps(moves, std::move(atlas));
+  std::vector<State> by_count;
+  for (int count = kFewestArms; count <= kMostArms; ++count)
+    by_count.push_back({Layout{{0, 0}, count, {}}});
+  moves.tabulate(by_count, [](const State& state) { return state.count - kFewestArms; });
   return moves;
 }
 

@@ -1,9 +1,11 @@
 // The likelihood's learned weights: three small networks, and the lanes' parameters.
 #pragma once
 
+#include <vector>
+
 #include "junction/corridors.h"
+#include "junction/features.h"
 #include "junction/lanes.h"
-#include "junction/loops.h"
 
 namespace streetform::junction {
 
@@ -12,14 +14,11 @@ using Vector = Eigen::Matrix<float, Size, 1>;
 
 // outputs = max(0, matrix * inputs + bias), with the bias in the last column.
 template <int Outputs, int Inputs>
-struct alignas(64) Layer {
+struct Layer {
   Eigen::Matrix<float, Outputs, Inputs + 1> matrix;
 
   Vector<Outputs> operator()(const Vector<Inputs>& inputs) const {
-    static_assert(Outputs % kLayerBlock == 0);
-    Vector<Outputs> outputs;
-    apply_layer(matrix.data(), Outputs, Inputs, inputs.data(), outputs.data());
-    return outputs;
+    return (matrix.template leftCols<Inputs>() * inputs + matrix.col(Inputs)).cwiseMax(0);
   }
 
   // Given the derivative by the outputs, adds that by the matrix to `gradient`, and returns that
@@ -38,22 +37,30 @@ struct Network {
   Layer<Hidden, Inputs> hidden;
   Vector<Hidden> output;
 
-  float operator()(const Vector<Inputs>& inputs) const { return output.dot(hidden(inputs)); }
-
   Vector<Inputs> back(const Vector<Inputs>& inputs, float slope, Network& gradient) const {
     gradient.output += slope * hidden(inputs);
     return hidden.back(inputs, slope * output, gradient.hidden);
   }
 };
 
-constexpr int kSideCode = 16, kObserverInputs = 20;
-constexpr int kArmInputs = 2 * kSideCode + kObserverInputs + 15, kPairInputs = 19;
+constexpr int kSideCode = 16, kArmHidden = 32, kPairHidden = 16;
+constexpr int kSideInputs = Boxes::kValues / Boxes::kChannels * 5;
+
+// The side layer's input that the size of a box's value is; -1 if none. For each box there are
+// obstacles, walls, and flow that is unlawful and lawful; the boxes' free space follows.
+constexpr int side_input(int value, bool negative) {
+  const int box = value / Boxes::kChannels, channel = value % Boxes::kChannels;
+  if (channel == Boxes::kFlow) return 4 * box + 3 - negative;
+  if (negative) return -1;
+  return channel == Boxes::kFree ? Boxes::kValues + box : 4 * box + (channel == Boxes::kWall);
+}
 
 // One model that was trained on its own.
 struct Member {
-  Layer<kSideCode, Corridors::Side::RowsAtCompileTime> side;  // sums up one side of an arm
-  Network<32, kArmInputs> arm;
-  Network<16, kPairInputs> pair;
+  Layer<kSideCode, kSideInputs> side;  // sums up one side of an arm in a code
+  // Of the larger of the two sides' codes, the smaller, and the arm's features.
+  Network<kArmHidden, 2 * kSideCode + Features::kOfArm> arm;
+  Network<kPairHidden, Features::kOfPair> pair;
   LogLaneParameters flow, tracks;
 
   // Calls visit(name, block) in the order in which the blocks are stored.

@@ -1,5 +1,6 @@
 #include "sampling/dirichlet_process.h"
 
+#include <Eigen/Cholesky>
 #include <algorithm>
 
 #include "sampling/kernels.h"

@@ -94,61 +94,80 @@ class Jumps : public Kernel<State> {
     for (const Step& move : moves_) names.push_back(move.name);
   }
 
+  // Weighs the moves once and for all, if their weights depend on nothing but a state's `kind`:
+  // the index of the one of the `examples` that it is like. Call it after adding the moves.
+  void tabulate(std::span<const State> examples, std::function<int(const State&)> kind) {
+    for (const State& example : examples) weigh(example, table_.emplace_back());
+    kind_ = std::move(kind);
+  }
+
   void step(Walker<State>& walker) const override {
-    std::vector<double> weights(moves_.size());
-    const double total = weigh(walker.state, weights);
-    if (!(total > 0)) return;
-    const int chosen = walker.random->choose(weights, total);
+    Chances scratch;
+    const Chances& here = chances_at(walker.state, scratch);
+    if (!(here.total > 0)) return;
+    const int chosen = walker.random->choose(here.weights, here.total);
     MoveTally& tally = (*walker.tallies)[first_ + chosen];
     ++tally.proposed;
 
     Aux aux = moves_[chosen].draw(walker.state, *walker.random);
-    Proposal proposal = propose(walker, chosen, std::move(aux), weights, total);
-    if (!accept(proposal.log_ratio, *walker.random)) return;
-    walker.state = std::move(proposal.state), walker.density = proposal.density;
+    State state = walker.state;
+    const auto [density, log_ratio] = propose(walker, chosen, here.of(chosen), state, aux, scratch);
+    if (!accept(log_ratio, *walker.random)) return;
+    walker.state = std::move(state), walker.density = density;
     ++tally.accepted;
   }
 
   // The log of the ratio that `step` accepts by, had it chosen that move and drawn `aux`.
   double log_ratio(const Walker<State>& walker, int chosen, Aux aux) const {
-    std::vector<double> weights(moves_.size());
-    const double total = weigh(walker.state, weights);
-    return propose(walker, chosen, std::move(aux), weights, total).log_ratio;
+    Chances scratch;
+    const double chance = chances_at(walker.state, scratch).of(chosen);
+    State state = walker.state;
+    return propose(walker, chosen, chance, state, aux, scratch).log_ratio;
   }
 
  private:
+  struct Chances {
+    std::vector<double> weights;
+    double total = 0;
+
+    double of(int move) const { return weights[move] / total; }
+  };
+
   struct Proposal {
-    State state;
-    Density density{};
+    Density density;
     double log_ratio = -INFINITY;
   };
 
-  // `weights` and their `total` are those at the walker's state. It overwrites the weights.
-  Proposal propose(const Walker<State>& walker, int chosen, Aux aux, std::vector<double>& weights,
-                   double total) const {
+  // Moves `state`, a copy of the walker's, by the move that was chosen with that `chance`.
+  Proposal propose(const Walker<State>& walker, int chosen, double chance, State& state, Aux& aux,
+                   Chances& scratch) const {
     const int reverse = reverses_[chosen];
-    const double log_forward =
-        moves_[chosen].log_density(walker.state, aux) + std::log(weights[chosen] / total);
-    Proposal proposal{walker.state};
-    const double log_jacobian = moves_[chosen].apply(proposal.state, aux);
-    proposal.density = (*walker.target)(proposal.state);
-    if (!(proposal.density.log_prior > -INFINITY)) return proposal;
-    const double total_there = weigh(proposal.state, weights);
-    if (!(weights[reverse] > 0)) return proposal;
-    const double log_backward =
-        moves_[reverse].log_density(proposal.state, aux) + std::log(weights[reverse] / total_there);
+    const double log_forward = moves_[chosen].log_density(walker.state, aux);
+    const double log_jacobian = moves_[chosen].apply(state, aux);
+    const Density density = (*walker.target)(state);
+    if (!(density.log_prior > -INFINITY)) return {density};
+    const double chance_back = chances_at(state, scratch).of(reverse);
+    if (!(chance_back > 0)) return {density};
+    const double log_backward = moves_[reverse].log_density(state, aux);
 
-    const double gain =
-        proposal.density.tempered(walker.beta) - walker.density.tempered(walker.beta);
-    proposal.log_ratio = gain + log_backward - log_forward + log_jacobian;
-    return proposal;
+    const double gain = density.tempered(walker.beta) - walker.density.tempered(walker.beta);
+    return {density,
+            gain + log_backward - log_forward + log_jacobian + std::log(chance_back / chance)};
   }
 
-  double weigh(const State& state, std::vector<double>& weights) const {
-    for (size_t i = 0; i < moves_.size(); ++i) weights[i] = moves_[i].weight(state);
-    return std::accumulate(weights.begin(), weights.end(), 0.0);
+  const Chances& chances_at(const State& state, Chances& scratch) const {
+    return kind_ ? table_[kind_(state)] : weigh(state, scratch);
   }
 
+  const Chances& weigh(const State& state, Chances& chances) const {
+    chances.weights.resize(moves_.size());
+    for (size_t i = 0; i < moves_.size(); ++i) chances.weights[i] = moves_[i].weight(state);
+    chances.total = std::accumulate(chances.weights.begin(), chances.weights.end(), 0.0);
+    return chances;
+  }
+
+  std::function<int(const State&)> kind_;
+  std::vector<Chances> table_;  // by kind
   std::vector<Step> moves_;
   std::vector<int> reverses_;
   int first_ = 0;

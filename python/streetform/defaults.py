@@ -2,7 +2,6 @@
 
 VOXEL_SIZE = 0.15
 UP = "z"
-JUNCTION_STEPS = (4500, 18000)  # the second if the first do not converge
 SEED = 0
 FRAME_RATE = 10  # Hz, for frames without a time
 TILE_SIZE = 512  # voxels

@@ -19,16 +19,15 @@ def test_the_gradient_matches_finite_differences():
     prior, built = sf.JunctionPrior.built_in(), scene.core()
     truth, blocks = scene.frame.to_row(TRUTH), prior.blocks()
     posterior = core.Posterior(built, *prior.core_parts())
-    samples = posterior.sample(
-        1, 20, 1, 1, 0, 1.0, scene.frame.to_row(layout([5, 70, 170, 260], 6, (12, 0)))
-    )
+    # The score steps where a point passes the start of a lane's arc. No point is near one here.
+    other = scene.frame.to_row(layout([5, 70, 170, 260], 6, (12.3, 0)))
 
     def contrast(name, step):
         weights = core.Weights(blocks | {name: blocks[name] + step})
         moved = core.Posterior(built, prior.core_parts()[0], weights)
-        return moved.density(truth)[1] - moved.density(samples.layouts[0])[1]
+        return moved.density(truth)[1] - moved.density(other)[1]
 
-    for name, gradient in posterior.contrast(truth, samples).items():
+    for name, gradient in posterior.contrast(truth, other[None]).items():
         size = np.linalg.norm(gradient)
         step = 1e-3 * gradient / size
         assert (contrast(name, step) - contrast(name, -step)) / 2e-3 == pytest.approx(

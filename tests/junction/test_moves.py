@@ -9,6 +9,8 @@ from scipy import stats
 import streetform as sf
 from junctions import draw_prior, moves, posterior_without_data, to_row, to_state
 from streetform import sampling
+from streetform._core import junction as core
+from streetform.junction.chains import warm_up
 
 POSTERIOR = posterior_without_data()
 MOVES = moves()
@@ -76,7 +78,10 @@ def test_a_missing_jacobian_is_caught(name):
 def test_without_data_the_cores_chains_return_the_prior():
     """Given the atlas that they leap by, the chains are independent, so their means give errors."""
     chains, rng = 24, np.random.default_rng(0)
-    rows = POSTERIOR.sample(chains, 3000, 150, 300, 1, 1.0, None).layouts
+    running = core.Chains(POSTERIOR, chains, 1, None)
+    warm_up(running, 3000, 1)
+    running.run(0, 150, 300, 1)
+    rows = np.concatenate(running.samples(150)[0])
     sampled, direct = list(map(to_state, rows)), [draw_prior(rng) for _ in range(4000)]
     counts = {f"{k} arms": lambda state, k=k: state.topology == k for k in range(2, 6)}
     for name, quantity in (QUANTITIES | counts).items():

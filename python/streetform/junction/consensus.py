@@ -3,24 +3,19 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-Rows = NDArray[np.float64]
+from streetform.junction.frame import MOST_ARMS, Rows
 
 _CANDIDATES = 48
 _LEAST_TRAFFIC = 0.5  # tracks
 _HEADING, _CENTER = math.radians(14), 4.5  # within which two samples are much the same layout
 
 
-def arms_of(rows: Rows) -> tuple[NDArray[np.complex128], Rows]:
-    """Directions and widths, (samples, 6), with NaN beyond each sample's arm count."""
-    return np.exp(1j * rows[:, 3::2]), rows[:, 4::2]
-
-
 def consensus(rows: Rows) -> Rows:
     """The median of the largest group of like samples. All have one arm count."""
     count = int(rows[0, 0])
-    arms, widths = (part[:, :count] for part in arms_of(rows))
+    headings, widths = rows[:, 3::2][:, :count], rows[:, 4::2][:, :count]
+    arms = np.exp(1j * headings)
     centers = rows[:, 1] + 1j * rows[:, 2]
     candidates = np.linspace(0, len(rows) - 1, min(_CANDIDATES, len(rows))).astype(int)
     # (sample's arm, candidate's arm, candidate, sample), so that the short axes come first
@@ -47,11 +42,15 @@ def consensus(rows: Rows) -> Rows:
 
 def supported_arms(rows: Rows, traffic: Rows) -> Rows:
     """The samples without the arms that carry no `traffic`, (samples, 6); two arms always stay."""
-    arms, _ = arms_of(rows)
-    busiest = np.take_along_axis(arms, traffic.argmax(axis=1)[:, None], axis=1)
-    # Among arms without traffic, the one straight on from the busiest comes first.
-    order = np.argsort(-np.nan_to_num(traffic + 1e-3 * np.abs(arms - busiest), nan=-1), axis=1)
     counts = np.maximum((traffic > _LEAST_TRAFFIC).sum(axis=1), 2)
-    kept = np.take_along_axis(rows[:, 3:].reshape(len(rows), -1, 2), order[..., None], axis=1)
-    kept[np.arange(kept.shape[1]) >= counts[:, None]] = np.nan
-    return np.column_stack([counts, rows[:, 1:3], kept.reshape(len(rows), -1)])
+    cut = np.flatnonzero(counts < rows[:, 0])
+    arms, traffic = rows[cut, 3:].reshape(-1, MOST_ARMS, 2), traffic[cut]
+    each = np.arange(len(cut))[:, None]
+    headings = arms[..., 0].astype(np.float32)
+    # Among arms without traffic, the one straight on from the busiest comes first.
+    ahead = np.cos(headings - headings[each, traffic.argmax(axis=1, keepdims=True)])
+    kept = arms[each, np.argsort(1e-3 * ahead - traffic, axis=1)]  # NaN sorts last
+    kept[np.arange(MOST_ARMS) >= counts[cut, None]] = np.nan
+    result = rows.copy()
+    result[:, 0], result[cut, 3:] = counts, kept.reshape(-1, 2 * MOST_ARMS)
+    return result

@@ -14,18 +14,18 @@ from streetform._core import junction as core
 from streetform.errors import InputError
 from streetform.io.maps.crs import Projection
 from streetform.junction import turns
-from streetform.junction.consensus import consensus, supported_arms
+from streetform.junction.chains import draw
+from streetform.junction.consensus import consensus
 from streetform.junction.evidence import JunctionEvidence, OccupancyGrid
+from streetform.junction.frame import Points, as_pairs
+from streetform.junction.groups import Groups
 from streetform.junction.layout import Layout
 from streetform.junction.prior import JunctionPrior, as_prior
 from streetform.junction.result import Junction, JunctionSettings
 from streetform.junction.roundabout import circles_an_island
-from streetform.junction.scene import Groups, Observer, Points, Scene, as_pairs, prepare
-from streetform.sampling.diagnostics import Exploration, diagnose
+from streetform.junction.scene import Observer, Scene, prepare
 from streetform.validation import validated
 
-_CHAINS, _DRAWS = 4, 250
-_ANNEALED_FROM = 0.2
 _KEPT_SAMPLES = 80
 _LANE_LENGTH, _LANE_POINTS = 30.0, 25
 # Short chains cannot resolve smaller probabilities, so this much is left to the prior.
@@ -95,36 +95,10 @@ def _refuse_observer_in_degrees(observer: Observer | None, crs: str | None) -> N
 def infer_scene(
     scene: Scene, settings: JunctionSettings, prior: JunctionPrior, start: Layout | None = None
 ) -> Junction:
-    """Chains that are given a `start` all begin there, and are not annealed."""
-    if settings.steps is None:
-        for steps in defaults.JUNCTION_STEPS:
-            junction = infer_scene(
-                scene, settings.model_copy(update={"steps": steps}), prior, start
-            )
-            if junction.diagnostics.converged:
-                break
-        return junction
     core_prior, weights = prior.core_parts()
     posterior = core.Posterior(scene.core(), core_prior, weights)
-    begin = (_ANNEALED_FROM, None) if start is None else (1.0, scene.frame.to_row(start))
-    warmup, thin = settings.steps * 3 // 4, settings.steps // _DRAWS
-    samples = posterior.sample(_CHAINS, warmup, _DRAWS, thin, settings.seed, *begin)
-    rows = samples.layouts
-    if scene.has_tracks_only:
-        rows = supported_arms(rows, np.array(samples.traffic))
-
-    arrays = _traces(scene, rows, samples.log_densities)
-    jumps = sum(
-        tried
-        for name, (tried, _) in samples.acceptance.items()
-        if name.startswith(("add", "remove"))
-    )
-    diagnostics = diagnose(
-        arrays["arm_count"],
-        {name: trace for name, trace in arrays.items() if name != "arm_count"},
-        samples.acceptance,
-        Exploration(samples.starts[:, 0].astype(int).tolist(), jumps),
-    )
+    begin = None if start is None else scene.frame.to_row(start)
+    rows, arrays, diagnostics, steps = draw(scene, posterior, settings.seed, settings.steps, begin)
     probability = {
         k: (1 - _UNRESOLVED) * diagnostics.probability.get(k, 0) + _UNRESOLVED * chance
         for k, chance in prior.angles.arm_count_probability.items()
@@ -142,7 +116,7 @@ def infer_scene(
         arrays,
         diagnostics,
         notes,
-        settings,
+        settings.model_copy(update={"steps": steps}),
     )
 
 
@@ -161,20 +135,6 @@ def _with_traffic(
     driven, lanes, notes = _traffic(scene, weights, scene.frame.to_row(layout), prior)
     taken = frozenset((int(a), int(b)) for a, b in np.argwhere(driven > 0.5))
     return replace(layout, driven=taken), driven, lanes, notes
-
-
-def _traces(
-    scene: Scene, rows: NDArray[np.float64], log_densities: list[float]
-) -> dict[str, NDArray[np.float64]]:
-    centers = scene.frame.origin + scene.frame.turn_back(rows[:, 1] + 1j * rows[:, 2])
-    traces = {
-        "arm_count": rows[:, 0].astype(int),
-        "center_x": centers.real,
-        "center_y": centers.imag,
-        "mean_width": np.nanmean(rows[:, 4::2], axis=1),
-        "log_density": np.array(log_densities),
-    }
-    return {name: trace.reshape(_CHAINS, _DRAWS) for name, trace in traces.items()}
 
 
 def _traffic(

@@ -16,9 +16,10 @@ from streetform.junction import turns
 from streetform.junction.adam import Blocks
 from streetform.junction.angles import ARM_COUNTS, learn_angle_prior
 from streetform.junction.evidence import JunctionEvidence
+from streetform.junction.frame import Frame
 from streetform.junction.layout import Layout
 from streetform.junction.prior import JunctionPrior, WidthPrior, core_prior
-from streetform.junction.scene import Frame, Observer, prepare
+from streetform.junction.scene import Observer, prepare
 from streetform.junction.simulate import simulate_tracks
 from streetform.junction.surroundings import simulate_approach
 from streetform.junction.training import Example, fit_weights

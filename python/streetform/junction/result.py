@@ -32,7 +32,7 @@ class JunctionSettings(BaseModel):
     left_hand: bool
     seed: int = Field(ge=0, lt=2**64)
     steps: int | None = Field(ge=1000, le=10**9)
-    """Per chain, after a warm-up of three quarters as many. A result holds those it took."""
+    """Per chain, after the warm-up; None for as many as they need. A result holds those it took."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,8 @@ crossing to show as traffic that follows none."""
 import numpy as np
 
 from streetform.junction.evidence import JunctionEvidence
-from streetform.junction.scene import Points
+from streetform.junction.frame import Points
+from streetform.junction.groups import moving_flow
 
 # Lengths are in metres.
 _REACH, _MOST_POINTS = 30.0, 1000
@@ -13,7 +14,7 @@ _LEAST_RADIUS, _RING_WIDTH = 4.5, 2.5
 _STRAYS = 0.02  # the share of traffic that may be on the island
 _SECTORS, _CIRCLING_SECTORS = 12, 10
 _ALONG, _MOSTLY = np.radians(20), 0.5
-_CHORD, _SLOWEST = 3.0, 0.5
+_CHORD = 3.0
 
 
 def circles_an_island(evidence: JunctionEvidence, center: complex, left_hand: bool) -> bool:
@@ -35,10 +36,8 @@ def circles_an_island(evidence: JunctionEvidence, center: complex, left_hand: bo
 
 def _traffic(evidence: JunctionEvidence, center: complex) -> tuple[Points, Points]:
     """An even choice of the moving points near the centre, and their directions."""
-    flow, tracks = (
-        np.empty((0, 4)) if part is None else part for part in (evidence.flow, evidence.tracks)
-    )
-    flow = flow[np.hypot(flow[:, 2], flow[:, 3]) >= _SLOWEST]
+    positions, velocities = moving_flow(evidence.flow)
+    tracks = np.empty((0, 4)) if evidence.tracks is None else evidence.tracks
     ids, path = tracks[:, 0], tracks[:, 2] + 1j * tracks[:, 3]
     rows = np.flatnonzero(np.abs(path - center) < _REACH)
     rows = rows[:: 1 + len(rows) // (20 * _MOST_POINTS)]
@@ -47,8 +46,8 @@ def _traffic(evidence: JunctionEvidence, center: complex) -> tuple[Points, Point
         before, after = np.maximum(rows - step, 0), np.minimum(rows + step, len(path) - 1)
         chord = path[after] - path[before]
         chords = np.where((ids[before] == ids[after]) & (np.abs(chord) > _CHORD), chord, chords)
-    points = np.r_[flow[:, 0] + 1j * flow[:, 1], path[rows]]
-    directions = np.r_[flow[:, 2] + 1j * flow[:, 3], chords]
+    points = np.r_[positions, path[rows]]
+    directions = np.r_[velocities, chords]
     kept = np.flatnonzero((np.abs(points - center) < _REACH) & (directions != 0))
     kept = kept[:: 1 + len(kept) // _MOST_POINTS]
     return points[kept], directions[kept]

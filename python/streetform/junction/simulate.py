@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from streetform.junction.frame import Points, as_pairs
 from streetform.junction.layout import Layout
-from streetform.junction.scene import Points, as_pairs
 
 _LANE = 3.4  # m
 _REACH = 60.0

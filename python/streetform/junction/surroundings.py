@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.junction.evidence import JunctionEvidence, OccupancyGrid
+from streetform.junction.frame import Points, as_pairs
 from streetform.junction.layout import Layout
-from streetform.junction.scene import Points, as_pairs
 from streetform.junction.simulate import simulate_tracks
 
 _CELL, _REACH = 0.5, 60.0

@@ -15,8 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform._core import junction as core
+from streetform._core import threads
 from streetform.junction.adam import Adam, Blocks
-from streetform.junction.scene import Groups, Points, Scene
+from streetform.junction.frame import Points
+from streetform.junction.groups import Groups
+from streetform.junction.scene import Scene
 
 _BATCH = 16
 _WARMUP, _DRAWS, _THIN, _ANNEALED_FROM = 200, 3, 100, 0.6  # of each visit's chain
@@ -91,7 +94,7 @@ def fit_weights(
         for batch in np.array_split(rng.permutation(len(examples)), -(-len(examples) // _BATCH))
     ]
     adam = Adam(start, before, rates, decays, len(batches))
-    with ThreadPoolExecutor(core.threads()) as pool:
+    with ThreadPoolExecutor(threads()) as pool:
         for index, batch in enumerate(batches):
             progress(index / len(batches))
             contrast = partial(_contrast, prior, adam.weights)
@@ -114,10 +117,10 @@ def _contrast(
     stretch = np.exp(rng.uniform(-_STRETCH, _STRETCH, 2))
     posterior = core.Posterior(_stretched_scene(example.scene, stretch).core(), prior, thinned)
     start = _stretched(example.truth if example.state is None else example.state, stretch)
-    samples = posterior.sample(
-        1, _WARMUP, _DRAWS, _THIN, int(rng.integers(2**63)), _ANNEALED_FROM, start
-    )
-    example.state = _stretched(samples.layouts[-1], 1 / stretch)
+    chain = core.Chains(posterior, 1, int(rng.integers(2**63)), start)
+    chain.run(_WARMUP, _DRAWS, _THIN, _ANNEALED_FROM)
+    (samples,), _, _ = chain.samples(_DRAWS)
+    example.state = _stretched(samples[-1], 1 / stretch)
     gradient = posterior.contrast(_stretched(example.truth, stretch), samples)
     return {name: block * masks.get(name, 1) for name, block in gradient.items()}
 

@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 
 from streetform._core import junction as core
 from streetform.junction.adam import Adam, Blocks
-from streetform.junction.scene import Groups, Scene, headings_and_widths
+from streetform.junction.frame import headings_and_widths
+from streetform.junction.groups import Groups
+from streetform.junction.scene import Scene
 from streetform.sampling.points import Doubles
 
 _PLACES = np.array([-30, -18, -10, -5, -2, 2, 5, 10, 18, 30])  # m along a lane, from the centre

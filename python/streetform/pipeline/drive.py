@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
-from streetform.junction.scene import Observer, Points
+from streetform.junction.frame import Points
+from streetform.junction.scene import Observer
 from streetform.model import Model
 from streetform.pipeline.buckets import Buckets
 from streetform.pipeline.overhead import REACH

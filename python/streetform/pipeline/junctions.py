@@ -11,11 +11,12 @@ import numpy as np
 
 from streetform import defaults
 from streetform.junction.evidence import JunctionEvidence
+from streetform.junction.frame import MOST_ARMS, as_pairs
 from streetform.junction.inference import infer_scene, noting_roundabout, with_layout
 from streetform.junction.layout import Layout
 from streetform.junction.prior import JunctionPrior, as_prior
 from streetform.junction.result import Junction, JunctionSettings
-from streetform.junction.scene import MOST_ARMS, Scene, as_pairs, prepare
+from streetform.junction.scene import Scene, prepare
 from streetform.model import Model
 from streetform.pipeline.drive import Drive, Rows, approach, looking_ahead, plan
 from streetform.pipeline.overhead import BirdsEye, Overhead

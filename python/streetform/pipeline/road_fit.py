@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
+from streetform.junction.frame import Points, as_pairs
 from streetform.junction.layout import Layout
-from streetform.junction.scene import Points, as_pairs
 
 # Lengths are in metres.
 _REACH = 28.0  # Further out, a real arm bends away.

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from streetform.junction.evidence import FREE, OCCUPIED, UNKNOWN, OccupancyGrid
-from streetform.junction.scene import Points
+from streetform.junction.frame import Points
 from streetform.pipeline.overhead import CELL, BirdsEye
 
 # Lengths are in metres.

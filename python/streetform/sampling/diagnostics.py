@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from streetform.errors import InputError
-from streetform.sampling.mixing import FEWEST_DRAWS, bulk_ess, mean_ess, r_hat
+from streetform.sampling.mixing import FEWEST_DRAWS, mean_ess, r_hat_and_ess
 
 LARGEST_R_HAT = 1.05
 SMALLEST_ESS = 100
@@ -90,8 +90,10 @@ def diagnose(
         if series[name].shape != drawn.shape or not np.isfinite(series[name]).all():
             raise InputError(f"the quantity {name!r} must be finite, with the shape {drawn.shape}")
 
-    r_hats = {name: r_hat(values) for name, values in series.items()}
-    sizes = {name: bulk_ess(values) for name, values in series.items()}
+    r_hats: dict[str, float | None] = {}
+    sizes: dict[str, float | None] = {}
+    for name, values in series.items():
+        r_hats[name], sizes[name] = r_hat_and_ess(values)
     visits = {int(k): drawn == k for k in np.unique(drawn)}
     doubt = _stuck(drawn, exploration) or _unmixed(len(drawn), r_hats, sizes)
     return Diagnostics(
