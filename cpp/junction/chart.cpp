@@ -12,7 +12,8 @@ namespace {
 constexpr double kSpacing = 0.55;  // of the knots' normal scores
 // How many samples weigh as much as the usual deviations, and as much as no correlation.
 constexpr double kUsualSamples = 8, kUncorrelatedSamples = 45;
-constexpr double kEvenShare = 0.015;  // of a marginal is spread evenly, so that no piece is empty
+// Of a marginal is spread evenly, so that no piece is empty. More would blunt the sharp peaks.
+constexpr double kEvenShare = 0.015;
 constexpr double kTailSlope = 1.8;
 constexpr double kOpposite = 150 * kDegree;
 

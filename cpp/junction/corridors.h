@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "junction/layout.h"
 #include "junction/traffic.h"
 
 namespace streetform::junction {

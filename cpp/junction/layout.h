@@ -68,7 +68,7 @@ struct ArmTraffic {
   float in[PlainLayout::kPlaces]{}, out[PlainLayout::kPlaces]{};
 };
 
-// Of so many independent normal numbers about zero, given the sum of their squares.
+// The log density of so many independent normal numbers about zero, given the sum of their squares.
 inline double log_normal(double squares, double deviation, int count) {
   return -0.5 * squares / (deviation * deviation) -
          count * std::log(deviation * std::sqrt(2 * kPi));

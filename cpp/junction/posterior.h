@@ -12,6 +12,7 @@
 
 #include "junction/ensemble.h"
 #include "junction/prior.h"
+#include "junction/traffic_likelihood.h"
 #include "sampling/kernels.h"
 
 namespace streetform::junction {

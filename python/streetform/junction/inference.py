@@ -16,9 +16,9 @@ from streetform.io.maps.crs import Projection
 from streetform.junction import turns
 from streetform.junction.chains import draw
 from streetform.junction.consensus import consensus
+from streetform.junction.doubts import doubts
 from streetform.junction.evidence import JunctionEvidence, OccupancyGrid
-from streetform.junction.frame import Points, as_pairs
-from streetform.junction.groups import Groups
+from streetform.junction.frame import as_pairs
 from streetform.junction.layout import Layout
 from streetform.junction.prior import JunctionPrior, as_prior
 from streetform.junction.result import Junction, JunctionSettings
@@ -30,8 +30,6 @@ _KEPT_SAMPLES = 80
 _LANE_LENGTH, _LANE_POINTS = 30.0, 25
 # Short chains cannot resolve smaller probabilities, so this much is left to the prior.
 _UNRESOLVED = 0.03
-_LEAST_EVIDENCE = 20  # metres of wall and of track, and flow vectors
-_MOST_UNEXPLAINED, _FEWEST_TO_JUDGE = 0.35, 30
 
 
 def infer_junction(
@@ -129,48 +127,14 @@ def with_layout(junction: Junction, layout: Layout, scene: Scene, prior: Junctio
 def _with_traffic(
     layout: Layout, scene: Scene, weights: core.Weights, prior: JunctionPrior
 ) -> tuple[Layout, NDArray[np.float64], NDArray[np.float64], list[str]]:
-    """The layout with its arms in order and its driven turns, and what `_traffic` gives."""
+    """The layout with its arms in order and its driven turns; each turn's probability and curve;
+    and the notes on it."""
     order = np.argsort(layout.headings_deg)
     layout = replace(layout, headings_deg=layout.headings_deg[order], widths=layout.widths[order])
-    driven, lanes, notes = _traffic(scene, weights, scene.frame.to_row(layout), prior)
-    taken = frozenset((int(a), int(b)) for a, b in np.argwhere(driven > 0.5))
-    return replace(layout, driven=taken), driven, lanes, notes
-
-
-def _traffic(
-    scene: Scene, weights: core.Weights, row: NDArray[np.float64], prior: JunctionPrior
-) -> tuple[NDArray[np.float64], NDArray[np.float64], list[str]]:
-    """Each turn's probability and curve, and a note if the layout leaves much unexplained."""
-    track_odds = weights.track_odds(row, *scene.tracks.for_core())
+    row = scene.frame.to_row(layout)
+    driven = turns.probabilities(scene, row, weights, prior.blocks(turns.TURN_SHAPES))
     curves = weights.lane_curves(row, _LANE_LENGTH, _LANE_POINTS)
-    idle = 1 - turns.driven_by_tracks(row, turns.assign(row, scene.tracks, track_odds))
-    if scene.flow.counts.size:
-        inputs = turns.FlowOnLanes(scene, weights).inputs(row)
-        idle *= 1 - turns.driven_by_flow(inputs, prior.blocks(turns.TURN_SHAPES))
-    u_turns = np.eye(len(idle), dtype=bool)
     lanes = as_pairs(scene.frame.origin + scene.frame.turn_back(curves @ np.array([1, 1j])))
-    lanes[u_turns] = np.nan
-
-    long_lanes = weights.lane_curves(row, core.WINDOW, 2 * _LANE_POINTS)[~u_turns]
-    notes, paths = [], long_lanes @ np.array([1, 1j])
-    for name, groups in (("flow", scene.flow), ("tracks", scene.tracks)):
-        if (share := _unexplained(row, paths, groups)) > _MOST_UNEXPLAINED:
-            notes.append(
-                f"the model does not fit: {share:.0%} of the {name} follows no lane, "
-                "as at a roundabout, at several junctions or with traffic on the other side"
-            )
-    tracked = np.abs(np.diff(scene.tracks.points)).sum()
-    if (scene.cells > 0).sum() / 2 + scene.flow.counts.sum() + tracked < _LEAST_EVIDENCE:
-        notes.append("there is hardly any evidence, so the answer is little more than the prior")
-    return np.where(u_turns, 0, 1 - idle), lanes, notes
-
-
-def _unexplained(row: NDArray[np.float64], lanes: Points, groups: Groups) -> float:
-    """The share of traffic with no lane nearby that heads its way; 0 if there is too little."""
-    weights = groups.counts.repeat(groups.points.shape[1])
-    if weights.sum() < _FEWEST_TO_JUDGE:
-        return 0
-    ahead = np.exp(1j * np.angle(np.gradient(lanes, axis=1))).ravel()
-    close = np.abs(groups.points.reshape(-1, 1) - lanes.ravel()) < 3 + np.nanmax(row[4::2]) / 2
-    aligned = (groups.directions.reshape(-1, 1) * ahead.conj()).real > np.cos(np.radians(25))
-    return 1 - float(np.average((close & aligned).any(axis=1), weights=weights))
+    lanes[np.eye(len(order), dtype=bool)] = np.nan
+    taken = frozenset((int(a), int(b)) for a, b in np.argwhere(driven > 0.5))
+    return replace(layout, driven=taken), driven, lanes, doubts(scene, row, weights)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -15,28 +15,20 @@ from streetform.errors import InputError
 from streetform.junction import turns
 from streetform.junction.adam import Blocks
 from streetform.junction.angles import ARM_COUNTS, learn_angle_prior
-from streetform.junction.evidence import JunctionEvidence
-from streetform.junction.frame import Frame
+from streetform.junction.examples import (
+    Case,
+    Example,
+    as_example,
+    made_up_approaches,
+    tracks_alone,
+    variants,
+)
 from streetform.junction.layout import Layout
 from streetform.junction.prior import JunctionPrior, WidthPrior, core_prior
-from streetform.junction.scene import Observer, prepare
-from streetform.junction.simulate import simulate_tracks
-from streetform.junction.surroundings import simulate_approach
-from streetform.junction.training import Example, fit_weights
+from streetform.junction.scene import Observer
+from streetform.junction.training import fit_weights
 from streetform.progress import Progress, silent
 
-Case = tuple[JunctionEvidence, Layout]
-
-# Extra examples per labelled case, so that the weights serve any mix of evidence.
-_WITHOUT_OBSERVER, _WITHOUT_FLOW, _WITHOUT_GRID, _WITH_TRACKS, _ONLY_TRACKS = (
-    0.15,
-    0.06,
-    0.06,
-    0.05,
-    0.5,
-)
-_MADE_UP = 2.5  # approaches per labelled case, to learn from scratch
-_MANY_ARMS = 0.06  # the share of simulated junctions with five or six arms
 _PRIOR_CASES = 10  # the weight of the built-in widths
 _TURN_COPIES = 4
 _DECIMALS = 4
@@ -78,11 +70,15 @@ def learn_junction_prior(
         (seen, replace(truth, widths=np.nan_to_num(truth.widths, nan=usual)))
         for seen, truth in cases
     ]
-    labelled = [_example(*case, observer, left_hand) for case in cases]
-    extra = [*_variants(cases, observer, left_hand, rng), *_simulated(cases, rng)]
+    labelled = [as_example(*case, observer, left_hand) for case in cases]
+    extra = [*variants(cases, observer, left_hand, rng), *tracks_alone(cases, rng)]
     prior, before = core_prior(angles, widths), start.blocks() if start else None
     if before is None:
-        made_up = list(_approaches(labelled, rng, partial(progress, "streets"))) if observer else []
+        made_up = (
+            list(made_up_approaches(labelled, rng, partial(progress, "streets")))
+            if observer
+            else []
+        )
         members = [
             _new_member(
                 [*labelled, *extra], made_up, prior, rng, partial(progress, f"model {index + 1}")
@@ -154,69 +150,6 @@ def _fit_widths(junctions: list[NDArray[np.float64]], start: JunctionPrior | Non
             [found, list(dict(start.widths).values())], axis=0, weights=[len(logs), _PRIOR_CASES]
         )
     return WidthPrior(log_width=found[0], shared_deviation=found[1], own_deviation=found[2])
-
-
-def _example(
-    seen: JunctionEvidence, truth: Layout, observer: Observer | None, left_hand: bool
-) -> Example:
-    scene = prepare(seen, observer, left_hand)
-    return Example(scene, scene.frame.to_row(truth))
-
-
-def _variants(
-    cases: Sequence[Case], observer: Observer | None, left_hand: bool, rng: np.random.Generator
-) -> Iterator[Example]:
-    for seen, truth in cases:
-        if observer is not None and rng.random() < _WITHOUT_OBSERVER:
-            yield _example(seen, truth, None, left_hand)
-        if seen.grid is None or seen.flow is None or len(seen.flow) < 10:
-            continue
-        pose = observer if rng.random() < 0.6 else None
-        if rng.random() < _WITHOUT_FLOW:
-            yield _example(JunctionEvidence(seen.grid), truth, pose, left_hand)
-        if rng.random() < _WITHOUT_GRID:
-            yield _example(JunctionEvidence(flow=seen.flow), truth, pose, left_hand)
-        if rng.random() < _WITH_TRACKS and not left_hand:
-            tracks = simulate_tracks(truth, int(rng.integers(3, 20)), rng)
-            flow = seen.flow if rng.random() < 0.5 else None
-            yield _example(JunctionEvidence(seen.grid, flow, tracks), truth, pose, left_hand)
-
-
-def _sometimes_more_arms(truth: Layout, rng: np.random.Generator) -> Layout:
-    """Labelled sets seldom have five or six arms. The first arm stays as it is."""
-    if rng.random() >= _MANY_ARMS:
-        return truth
-    arms = 5 if rng.random() < 0.75 else 6
-    gaps = rng.dirichlet(np.full(arms, 6.0)) * (360 - 30 * arms) + 30
-    widths = np.append(truth.widths[0], rng.choice(truth.widths, arms - 1))
-    return Layout(truth.center, truth.headings_deg[0] + gaps.cumsum() - gaps[0], widths)
-
-
-def _approaches(
-    labelled: Sequence[Example], rng: np.random.Generator, progress: Callable[[float], None]
-) -> Iterator[Example]:
-    """The labelled layouts, as their observers would see them among other buildings."""
-    count = round(_MADE_UP * len(labelled))
-    for done, index in enumerate(rng.integers(len(labelled), size=count)):
-        progress(done / count)
-        truth = Frame(0, 1, False).to_layouts(labelled[index].truth[None])[0]
-        order = np.argsort(np.abs(truth.headings_deg - 180))
-        truth = _sometimes_more_arms(
-            Layout(truth.center, truth.headings_deg[order], truth.widths[order]), rng
-        )
-        yield _example(simulate_approach(truth, rng), truth, (0, 0, 0), False)
-
-
-def _simulated(cases: Sequence[Case], rng: np.random.Generator) -> Iterator[Example]:
-    """Tracks alone. People record them at large junctions, so the roads are widened."""
-    for index in rng.integers(len(cases), size=round(_ONLY_TRACKS * len(cases))):
-        truth = _sometimes_more_arms(cases[index][1], rng)
-        truth = replace(
-            truth, widths=np.minimum(truth.widths * rng.uniform(1, 1.8) + rng.uniform(0, 4), 32)
-        )
-        tracks = simulate_tracks(truth, int(np.exp(rng.uniform(1.3, 4.5))), rng)
-        if sum(map(len, tracks)) > 30:
-            yield _example(JunctionEvidence(tracks=tracks), truth, None, False)
 
 
 def _fit_turns(

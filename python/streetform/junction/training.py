@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from streetform._core import junction as core
 from streetform._core import threads
 from streetform.junction.adam import Adam, Blocks
+from streetform.junction.examples import Example
 from streetform.junction.frame import Points
 from streetform.junction.groups import Groups
 from streetform.junction.scene import Scene
@@ -54,14 +55,6 @@ _LANES = {
     "weight_by_count": (0.3, 0.3),
     "half_length": (10, 20),
 }
-
-
-@dataclass
-class Example:
-    scene: Scene
-    truth: NDArray[np.float64]
-    """A layout in the core's form."""
-    state: NDArray[np.float64] | None = None
 
 
 def _initial_weights(rng: np.random.Generator) -> Blocks:

@@ -30,14 +30,23 @@ class Assignment(NamedTuple):
     """(arm, group, point): the distance from the centre along the arm."""
 
 
-def assign(row: Doubles, groups: Groups, odds: NDArray[np.float32]) -> Assignment:
+def probabilities(scene: Scene, row: Doubles, weights: core.Weights, network: Blocks) -> Doubles:
+    """(from, to): the chance that a track or the flow shows the turn. U-turns have none."""
+    odds = weights.track_odds(row, *scene.tracks.for_core())
+    idle = 1 - _driven_by_tracks(row, _assign(row, scene.tracks, odds))
+    if scene.flow.counts.size:
+        idle *= 1 - _driven_by_flow(FlowOnLanes(scene, weights).inputs(row), network)
+    return np.where(np.eye(len(idle), dtype=bool), 0, 1 - idle)
+
+
+def _assign(row: Doubles, groups: Groups, odds: NDArray[np.float32]) -> Assignment:
     arms = np.exp(1j * headings_and_widths(row)[0])
     out = ((groups.points - complex(*row[1:3])) / arms[:, None, None]).real
     wide = odds.astype(np.float64)
     return Assignment(wide / (1 + wide), wide / (1 + wide.sum(axis=(0, 1))), out)
 
 
-def driven_by_tracks(row: Doubles, tracks: Assignment) -> Doubles:
+def _driven_by_tracks(row: Doubles, tracks: Assignment) -> Doubles:
     """(from, to): the chance that one track is seen on both arms, clear of the crossing."""
     widths = headings_and_widths(row)[1]
     crossing = np.array([np.median(np.delete(widths, arm)) for arm in range(len(widths))]) / 2
@@ -56,8 +65,8 @@ class FlowOnLanes:
         self._weights = weights
 
     def inputs(self, row: Doubles) -> Doubles:
-        """(from, to, inputs) for `driven_by_flow`."""
-        flow = assign(row, self._groups, self._weights.flow_odds(row, *self._groups.for_core()))
+        """(from, to, inputs) for `_driven_by_flow`."""
+        flow = _assign(row, self._groups, self._weights.flow_odds(row, *self._groups.for_core()))
         headings = headings_and_widths(row)[0]
         before, after = flow.out[:, None, :, 0], flow.out[None, :, :, 0]
         place = np.maximum(np.maximum(before, after), 0) * np.sign(after - before)
@@ -100,7 +109,7 @@ def _tents(positions: Doubles, count: int) -> Doubles:
     return np.asarray(np.maximum(0, 1 - np.abs(positions[..., None] - np.arange(count))))
 
 
-def driven_by_flow(inputs: Doubles, weights: Blocks) -> Doubles:
+def _driven_by_flow(inputs: Doubles, weights: Blocks) -> Doubles:
     """A network with one hidden layer."""
     scores = np.maximum(inputs @ weights["turn_hidden"], 0) @ weights["turn_output"][0]
     return np.asarray((1 + np.tanh(scores / 2)) / 2)
@@ -120,7 +129,7 @@ def fit_turns(
     for batch in rng.integers(len(inputs), size=(steps, _BATCH)):
         weights = adam.weights
         hidden = np.maximum(inputs[batch] @ weights["turn_hidden"], 0)
-        error = driven[batch] - driven_by_flow(inputs[batch], weights)
+        error = driven[batch] - _driven_by_flow(inputs[batch], weights)
         back = error[:, None] * weights["turn_output"] * (hidden > 0)
         adam.step({"turn_hidden": inputs[batch].T @ back, "turn_output": error[None] @ hidden})
     return adam.average
