@@ -14,24 +14,22 @@ from streetform._core import junction as core
 from streetform.errors import InputError
 from streetform.io.maps.crs import Projection
 from streetform.junction import turns
-from streetform.junction.consensus import consensus, supported_arms
+from streetform.junction.chains import draw
+from streetform.junction.consensus import consensus
+from streetform.junction.doubts import doubts
 from streetform.junction.evidence import JunctionEvidence, OccupancyGrid
+from streetform.junction.frame import as_pairs
 from streetform.junction.layout import Layout
 from streetform.junction.prior import JunctionPrior, as_prior
 from streetform.junction.result import Junction, JunctionSettings
 from streetform.junction.roundabout import circles_an_island
-from streetform.junction.scene import Groups, Observer, Points, Scene, as_pairs, prepare
-from streetform.sampling.diagnostics import Exploration, diagnose
+from streetform.junction.scene import Observer, Scene, prepare
 from streetform.validation import validated
 
-_CHAINS, _DRAWS = 4, 250
-_ANNEALED_FROM = 0.2
 _KEPT_SAMPLES = 80
 _LANE_LENGTH, _LANE_POINTS = 30.0, 25
 # Short chains cannot resolve smaller probabilities, so this much is left to the prior.
 _UNRESOLVED = 0.03
-_LEAST_EVIDENCE = 20  # metres of wall and of track, and flow vectors
-_MOST_UNEXPLAINED, _FEWEST_TO_JUDGE = 0.35, 30
 
 
 def infer_junction(
@@ -95,36 +93,10 @@ def _refuse_observer_in_degrees(observer: Observer | None, crs: str | None) -> N
 def infer_scene(
     scene: Scene, settings: JunctionSettings, prior: JunctionPrior, start: Layout | None = None
 ) -> Junction:
-    """Chains that are given a `start` all begin there, and are not annealed."""
-    if settings.steps is None:
-        for steps in defaults.JUNCTION_STEPS:
-            junction = infer_scene(
-                scene, settings.model_copy(update={"steps": steps}), prior, start
-            )
-            if junction.diagnostics.converged:
-                break
-        return junction
     core_prior, weights = prior.core_parts()
     posterior = core.Posterior(scene.core(), core_prior, weights)
-    begin = (_ANNEALED_FROM, None) if start is None else (1.0, scene.frame.to_row(start))
-    warmup, thin = settings.steps * 3 // 4, settings.steps // _DRAWS
-    samples = posterior.sample(_CHAINS, warmup, _DRAWS, thin, settings.seed, *begin)
-    rows = samples.layouts
-    if scene.has_tracks_only:
-        rows = supported_arms(rows, np.array(samples.traffic))
-
-    arrays = _traces(scene, rows, samples.log_densities)
-    jumps = sum(
-        tried
-        for name, (tried, _) in samples.acceptance.items()
-        if name.startswith(("add", "remove"))
-    )
-    diagnostics = diagnose(
-        arrays["arm_count"],
-        {name: trace for name, trace in arrays.items() if name != "arm_count"},
-        samples.acceptance,
-        Exploration(samples.starts[:, 0].astype(int).tolist(), jumps),
-    )
+    begin = None if start is None else scene.frame.to_row(start)
+    rows, arrays, diagnostics, steps = draw(scene, posterior, settings.seed, settings.steps, begin)
     probability = {
         k: (1 - _UNRESOLVED) * diagnostics.probability.get(k, 0) + _UNRESOLVED * chance
         for k, chance in prior.angles.arm_count_probability.items()
@@ -142,7 +114,7 @@ def infer_scene(
         arrays,
         diagnostics,
         notes,
-        settings,
+        settings.model_copy(update={"steps": steps}),
     )
 
 
@@ -155,62 +127,14 @@ def with_layout(junction: Junction, layout: Layout, scene: Scene, prior: Junctio
 def _with_traffic(
     layout: Layout, scene: Scene, weights: core.Weights, prior: JunctionPrior
 ) -> tuple[Layout, NDArray[np.float64], NDArray[np.float64], list[str]]:
-    """The layout with its arms in order and its driven turns, and what `_traffic` gives."""
+    """The layout with its arms in order and its driven turns; each turn's probability and curve;
+    and the notes on it."""
     order = np.argsort(layout.headings_deg)
     layout = replace(layout, headings_deg=layout.headings_deg[order], widths=layout.widths[order])
-    driven, lanes, notes = _traffic(scene, weights, scene.frame.to_row(layout), prior)
-    taken = frozenset((int(a), int(b)) for a, b in np.argwhere(driven > 0.5))
-    return replace(layout, driven=taken), driven, lanes, notes
-
-
-def _traces(
-    scene: Scene, rows: NDArray[np.float64], log_densities: list[float]
-) -> dict[str, NDArray[np.float64]]:
-    centers = scene.frame.origin + scene.frame.turn_back(rows[:, 1] + 1j * rows[:, 2])
-    traces = {
-        "arm_count": rows[:, 0].astype(int),
-        "center_x": centers.real,
-        "center_y": centers.imag,
-        "mean_width": np.nanmean(rows[:, 4::2], axis=1),
-        "log_density": np.array(log_densities),
-    }
-    return {name: trace.reshape(_CHAINS, _DRAWS) for name, trace in traces.items()}
-
-
-def _traffic(
-    scene: Scene, weights: core.Weights, row: NDArray[np.float64], prior: JunctionPrior
-) -> tuple[NDArray[np.float64], NDArray[np.float64], list[str]]:
-    """Each turn's probability and curve, and a note if the layout leaves much unexplained."""
-    track_odds = weights.track_odds(row, *scene.tracks.for_core())
+    row = scene.frame.to_row(layout)
+    driven = turns.probabilities(scene, row, weights, prior.blocks(turns.TURN_SHAPES))
     curves = weights.lane_curves(row, _LANE_LENGTH, _LANE_POINTS)
-    idle = 1 - turns.driven_by_tracks(row, turns.assign(row, scene.tracks, track_odds))
-    if scene.flow.counts.size:
-        inputs = turns.FlowOnLanes(scene, weights).inputs(row)
-        idle *= 1 - turns.driven_by_flow(inputs, prior.blocks(turns.TURN_SHAPES))
-    u_turns = np.eye(len(idle), dtype=bool)
     lanes = as_pairs(scene.frame.origin + scene.frame.turn_back(curves @ np.array([1, 1j])))
-    lanes[u_turns] = np.nan
-
-    long_lanes = weights.lane_curves(row, core.WINDOW, 2 * _LANE_POINTS)[~u_turns]
-    notes, paths = [], long_lanes @ np.array([1, 1j])
-    for name, groups in (("flow", scene.flow), ("tracks", scene.tracks)):
-        if (share := _unexplained(row, paths, groups)) > _MOST_UNEXPLAINED:
-            notes.append(
-                f"the model does not fit: {share:.0%} of the {name} follows no lane, "
-                "as at a roundabout, at several junctions or with traffic on the other side"
-            )
-    tracked = np.abs(np.diff(scene.tracks.points)).sum()
-    if (scene.cells > 0).sum() / 2 + scene.flow.counts.sum() + tracked < _LEAST_EVIDENCE:
-        notes.append("there is hardly any evidence, so the answer is little more than the prior")
-    return np.where(u_turns, 0, 1 - idle), lanes, notes
-
-
-def _unexplained(row: NDArray[np.float64], lanes: Points, groups: Groups) -> float:
-    """The share of traffic with no lane nearby that heads its way; 0 if there is too little."""
-    weights = groups.counts.repeat(groups.points.shape[1])
-    if weights.sum() < _FEWEST_TO_JUDGE:
-        return 0
-    ahead = np.exp(1j * np.angle(np.gradient(lanes, axis=1))).ravel()
-    close = np.abs(groups.points.reshape(-1, 1) - lanes.ravel()) < 3 + np.nanmax(row[4::2]) / 2
-    aligned = (groups.directions.reshape(-1, 1) * ahead.conj()).real > np.cos(np.radians(25))
-    return 1 - float(np.average((close & aligned).any(axis=1), weights=weights))
+    lanes[np.eye(len(order), dtype=bool)] = np.nan
+    taken = frozenset((int(a), int(b)) for a, b in np.argwhere(driven > 0.5))
+    return replace(layout, driven=taken), driven, lanes, doubts(scene, row, weights)
