@@ -6,8 +6,10 @@
 #include <numbers>
 #include <type_traits>
 
-#if defined(__x86_64__) && defined(__GLIBC__)
+#if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12
 #define SF_CLONED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#elif defined(__x86_64__) && defined(__GLIBC__)
+#define SF_CLONED __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
 #define SF_CLONED
 #endif

@@ -135,12 +135,12 @@ class FrameCells::Summer {
     const uint16_t* cells = cells_.data();
     const auto add = [&](int i) {
       const Quad given = offsets_[i];
-      const Quad offset = __builtin_shufflevector(given, Quad{1, 1, 1, 1}, 0, 1, 2, 7);
+      const Quad offset = SF_PICK(given, Quad{} + 1, 0, 1, 2, 7);
       const Quad scaled = given[3] * offset;
-      const Quad products = scaled * __builtin_shufflevector(given, given, 1, 2, 0, 3);
+      const Quad products = scaled * SF_PICK(given, given, 1, 2, 0, 3);
       Sums& cell = sums[cells[places_[i]]];
       cell.first += scaled, cell.squares += scaled * offset;
-      cell.products += __builtin_shufflevector(products, offset, 0, 1, 2, 7);
+      cell.products += SF_PICK(products, offset, 0, 1, 2, 7);
     };
     // Neighbours mostly share a cell, and would wait for each other.
     const int quarter = size / 4;

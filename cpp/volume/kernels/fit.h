@@ -176,17 +176,19 @@ void weigh(Batch& batch, int size, const Nearby* nearby, int count, float radius
 // Here a vector holds whole Quads, one for each of some vertices in a row.
 constexpr int kQuads = kLanes / 4;
 
-template <int Count = kQuads, class QuadOf>
-SF_INLINE auto joined(int v, QuadOf quad_of) {
-  if constexpr (Count == 1) {
-    return quad_of(v);
-  } else {
-    const auto a = joined<Count / 2>(v, quad_of), b = joined<Count / 2>(v + Count / 2, quad_of);
-    if constexpr (Count == 2)
-      return __builtin_shufflevector(a, b, 0, 1, 2, 3, 4, 5, 6, 7);
-    else
-      return __builtin_shufflevector(a, b, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-  }
+template <class QuadOf>
+SF_INLINE Vec joined(int v, QuadOf quad_of) {
+#if defined(__AVX2__)
+  const __m256 low = _mm256_set_m128(quad_of(v + 1), quad_of(v));
+#if defined(__AVX512F__)
+  return _mm512_insertf32x8(_mm512_castps256_ps512(low),
+                            _mm256_set_m128(quad_of(v + 3), quad_of(v + 2)), 1);
+#else
+  return low;
+#endif
+#else
+  return quad_of(v);
+#endif
 }
 
 // Each Quad's x, y and z, moved down by so many places.

@@ -14,6 +14,13 @@ struct Ring {
 // x, y, z and a zero.
 using Quad = float __attribute__((vector_size(16)));
 
+// The lanes of two vectors that are listed, where b's are numbered on from a's.
+#if defined(__clang__)
+#define SF_PICK(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define SF_PICK(a, b, ...) __builtin_shuffle(a, b, decltype((a) < (b)){__VA_ARGS__})
+#endif
+
 // A measured voxel, ready to be weighed. Symmetric matrices are xx, yy, zz, xy, yz, zx.
 struct Sample {
   static constexpr int kVotes = 4;

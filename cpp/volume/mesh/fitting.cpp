@@ -98,7 +98,7 @@ class Relaxation {
     };
     const Halves way = twice(to) - twice(from);
     // In the high half of a whole number, each keeps its sign.
-    const Wholes raised = Wholes(__builtin_shufflevector(Halves{}, way, 0, 8, 1, 9, 2, 10, 3, 11));
+    const Wholes raised = Wholes(SF_PICK(Halves{}, way, 0, 8, 1, 9, 2, 10, 3, 11));
     return __builtin_convertvector(raised, Quad) * Quad{0x1p-17f, 0x1p-17f, 0x1p-17f, 0};
   }
 
