@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from importlib.util import find_spec
 from math import nan
 from pathlib import Path
@@ -131,6 +132,20 @@ class Bench:
 
     def time(self, work: str, given: str, function: Job, *arguments: object, **how: Any) -> Run:
         return self.record(work, given, self.run(function, *arguments, **how))
+
+    def in_turns(self, *rivals: tuple[str, str, Callable[[], Run]], rounds: int = 3) -> list[Run]:
+        """Times each (work, input, job) in turn, and keeps its fastest round.
+
+        A shared machine's speed drifts within seconds, which would otherwise decide a ratio.
+        """
+        runs = [[measure() for *_, measure in rivals] for _ in range(1 if self.small else rounds)]
+        return [
+            self.record(work, given, fastest(*own))
+            for (work, given, _), own in zip(rivals, zip(*runs, strict=True), strict=True)
+        ]
+
+    def later(self, function: Job, *arguments: object, **how: Any) -> Callable[[], Run]:
+        return partial(self.run, function, *arguments, **how)
 
     def command(self, verb: str, given: str, *arguments: object, **how: Any) -> Run:
         words = "-m", "streetform", *verb.split(), *map(str, arguments)

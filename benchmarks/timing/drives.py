@@ -24,5 +24,4 @@ def rows(bench: Bench) -> None:
         bench.time("`sf.check`", name, check, folder, classes)
         bench.command("check", name, folder, "--classes", classes)
         bench.time("`sf.reconstruct`", name, reconstruct, folder, classes)
-        if not (run := reconstructed(bench, given)).figures:
-            add_scores(bench, run, inputs.simulated(length, 32))
+        add_scores(bench, reconstructed(bench, given), inputs.simulated(length, 32))

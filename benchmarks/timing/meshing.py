@@ -36,7 +36,9 @@ def rows(bench: Bench) -> None:
     real = [inputs.street(bench, "00")] if bench.shared else []
     for given in [inputs.drive(bench, inputs.SHORT), *real]:
         out = reconstructed(bench, given).out
-        ours = bench.time("`model.mesh`", given.name, mesh, out)
-        peer = fastest(*(bench.run(cubes, out, masked) for masked in (True, False)))
-        bench.record("Marching cubes", given.name, peer)
+        ours, *peers = bench.in_turns(
+            ("`model.mesh`", given.name, bench.later(mesh, out)),
+            *(("Marching cubes", given.name, bench.later(cubes, out, m)) for m in (True, False)),
+        )
+        peer = fastest(*peers)
         bench.faster("Meshing", given.name, ours, "scikit-image", peer, 5)

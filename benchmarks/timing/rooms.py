@@ -55,9 +55,12 @@ def tsdf_whole(folder: str, classes: str, block: int) -> Figures:
 
 def rows(bench: Bench) -> None:
     for name, *source in inputs.rooms(bench):
-        ours = bench.time("Adding a frame", name, add, *source, VOXEL_SIZE)
-        peer = fastest(*(bench.run(tsdf_add, *source, block) for block in BLOCKS))
-        bench.record("TSDF: adding a frame", name, peer)
+        ours, *peers = bench.in_turns(
+            ("Adding a frame", name, bench.later(add, *source, VOXEL_SIZE)),
+            *(("TSDF: adding a frame", name, bench.later(tsdf_add, *source, b)) for b in BLOCKS),
+            rounds=2,
+        )
+        peer = fastest(*peers)
         bench.faster("Adding a depth frame", name, ours, "VoxelBlockGrid", peer, 2)
 
         ours = bench.time("`sf.reconstruct` and `mesh`", name, whole, *source)

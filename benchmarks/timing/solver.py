@@ -91,17 +91,22 @@ def growth(bench: Bench, given: str, usual: Run, double: Run) -> None:
     bench.within(work, given, double, double["bytes a voxel"], 45, "bytes a voxel")
 
 
+def solved_in_turns(bench: Bench, names: list[str], folders: list[Path]) -> list[Run]:
+    pairs = zip(names, folders, strict=True)
+    return bench.in_turns(*(("`sf.solve`", name, bench.later(solve, at)) for name, at in pairs))
+
+
 def rows(bench: Bench) -> None:
     baselines(bench)
     shape, double = (SMALL, USUAL) if bench.small else (USUAL, DOUBLE)
-    given, usual = generated(bench, "street", 11, shape, 6)
-    growth(bench, given, usual, generated(bench, "street", 11, double, 6)[1])
+    recipes = [("street", 11, *rest) for rest in ((shape, 6), (double, 6), (shape, 20))]
+    names = [grids.described(*recipe) for recipe in recipes]
+    folders = [bench.made(grids.write, *recipe) for recipe in recipes]
+    usual, doubled, many = solved_in_turns(bench, names, folders)
+    growth(bench, names[0], usual, doubled)
     for name in CASES if bench.shared and not bench.small else ():
-        folders = (bench.made(grids.write_case, bench.shared, name, factor) for factor in (1, 2))
-        names = name, f"{name}, 8x the voxels"
-        runs = [bench.time("`sf.solve`", n, solve, f) for n, f in zip(names, folders, strict=True)]
-        growth(bench, name, *runs)
-    given, many = generated(bench, "street", 11, shape, 20)
-    bench.slower("19 classes: `sf.solve`", given, many, "5 classes", usual, 2)
+        folders = [bench.made(grids.write_case, bench.shared, name, factor) for factor in (1, 2)]
+        growth(bench, name, *solved_in_turns(bench, [name, f"{name}, 8x the voxels"], folders))
+    bench.slower("19 classes: `sf.solve`", names[2], many, "5 classes", usual, 2)
     for recipe in () if bench.small else UNTUNED:
         generated(bench, *recipe)

@@ -11,8 +11,8 @@ import numpy as np
 
 import streetform as sf
 from timing import inputs
-from timing.bench import Bench, Run
-from timing.job import OUT, Figures, timed
+from timing.bench import Bench, Job, Run
+from timing.job import OUT, Figures, command, new_folder, timed
 
 CASES = [(n, *how) for how in ((64, False), (16, False), (64, True)) for n in ("00", "07")]
 Truth = dict[str, object]
@@ -38,12 +38,18 @@ def score_model(out: str, truth: Truth) -> Figures:
     return scores(truth, mesh.vertices, mesh.faces, mesh.labels)
 
 
-def screened_poisson(folder: str, classes: str, truth: Truth) -> Figures:
+def screened_poisson(folder: str, classes: str) -> Figures:
     import poisson
 
     points, to_sensor, _ = poisson.static_points(sf.read_frames(folder, classes=classes))
-    (vertices, faces), cost = timed(lambda: poisson.surface(points, to_sensor))
-    return cost | scores(truth, vertices, faces, np.zeros(len(vertices), int))
+    mesh, cost = timed(lambda: poisson.surface(points, to_sensor))
+    np.savez((out := new_folder()) / "mesh.npz", *mesh)
+    return cost | {"out": str(out)}
+
+
+def score_poisson(out: str, truth: Truth) -> Figures:
+    vertices, faces = np.load(Path(out, "mesh.npz")).values()
+    return scores(truth, vertices, faces, np.zeros(len(vertices), int))
 
 
 def with_classes(folder: str, count: int) -> Figures:
@@ -62,20 +68,27 @@ def with_classes(folder: str, count: int) -> Figures:
     }
 
 
+def reconstructing(given: inputs.Sequence) -> tuple[object, ...]:
+    return "-m", "streetform", "reconstruct", given.folder, "--classes", given.classes, "-o", OUT
+
+
 @cache
 def reconstructed(bench: Bench, given: inputs.Sequence) -> Run:
-    flags = "--classes", given.classes, "-o", OUT
-    return bench.command("reconstruct", given.name, given.folder, *flags)
+    return bench.time("`streetform reconstruct`", given.name, command, *reconstructing(given))
 
 
-def add_scores(bench: Bench, run: Run, truth: Truth) -> None:
+def add_scores(bench: Bench, run: Run, truth: Truth, score: Job = score_model) -> None:
     if not run.absent:
-        run.figures |= bench.run(score_model, run.out, truth).figures
+        run.figures |= bench.run(score, run.out, truth).figures
 
 
 def beside_poisson(bench: Bench, given: inputs.Sequence, truth: Truth) -> None:
-    add_scores(bench, ours := reconstructed(bench, given), truth)
-    peer = bench.time("Poisson", given.name, screened_poisson, given.folder, given.classes, truth)
+    ours, peer = bench.in_turns(
+        ("`streetform reconstruct`", given.name, bench.later(command, *reconstructing(given))),
+        ("Poisson", given.name, bench.later(screened_poisson, given.folder, given.classes)),
+    )
+    add_scores(bench, ours, truth)
+    add_scores(bench, peer, truth, score_poisson)
     bench.faster("`streetform reconstruct`", given.name, ours, "Poisson", peer, 2)
 
 
@@ -87,5 +100,6 @@ def rows(bench: Bench) -> None:
         truth = {"shared": bench.shared, "number": number}
         beside_poisson(bench, inputs.street(bench, number, *how), truth)
     name, folder, _ = inputs.street(bench, "00")
-    many, few = (bench.time("`sf.reconstruct`", name, with_classes, folder, n) for n in (19, 5))
+    jobs = (("`sf.reconstruct`", name, bench.later(with_classes, folder, n)) for n in (19, 5))
+    many, few = bench.in_turns(*jobs)
     bench.slower("19 classes: `sf.reconstruct`", name, many, "5 classes", few, 2)

@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "common/parallel.h"
-#include "volume/solver/sweep.h"
 
 namespace streetform {
 namespace {
@@ -76,6 +75,9 @@ Level::Level(const Grid& grid, const Unary& unary, const Prior& prior, const Lev
     lingering_[brick] = demanded(costs, needs_[brick].own, prior, finest);
     lingering_[brick] |= needs_[brick];
     if (roomy) standing_[brick] = tolerated(costs, needs_[brick].own, nearby[parent], prior);
+    // Most bricks keep a single label, and then their costs need not be read again.
+    if (std::has_single_bit(needs_[brick].own))
+      held_[brick] = needs_[brick].own, load_costs(brick, costs);
   });
   hold(wanted_labels(), [&](int brick, BrickState& state) {
     const int parent = coarse->grid_.find(grid.parent(brick));
@@ -109,15 +111,17 @@ void Level::hold(const std::vector<Labels>& labels, Start start) {
     }
     const bool has_state = bool(bricks_[brick].state);
     if (has_state && (before || after)) link(brick);
-    if (has_state ? before : changed[brick]) load_costs(brick);
+    if (has_state ? before : changed[brick]) {
+      BrickCosts costs;
+      unary_.read(brick, costs);
+      load_costs(brick, costs);
+    }
     if (has_state && before) bricks_[brick].motion = INFINITY;
     if (!has_state && changed[brick]) bricks_[brick].motion = 0, bricks_[brick].stepped = true;
   });
 }
 
-void Level::load_costs(int brick) {
-  BrickCosts costs;
-  unary_.read(brick, costs);
+void Level::load_costs(int brick, const BrickCosts& costs) {
   const Row least = costs.cheapest(prior_.all());
   BrickState* state = bricks_[brick].state.get();
   if (!state) {
@@ -189,15 +193,19 @@ void Level::change_labels(const std::vector<Labels>& labels) {
   });
 }
 
-std::vector<int> Level::awake_bricks(float calm) const {
-  std::vector<int> awake;
-  for (int brick = 0; brick < grid_.size(); ++brick) {
-    if (!bricks_[brick].state) continue;
-    float motion = bricks_[brick].motion;
-    for (const int other : grid_.neighbours(brick))
-      if (other >= 0) motion = std::max(motion, bricks_[other].motion);
-    if (motion >= calm * calm) awake.push_back(brick);
-  }
+std::vector<Awake> Level::awake_bricks(float calm) const {
+  Buffer<uint8_t> moving(grid_.size());
+  parallel_for(grid_.size(), 4096, [&](int brick) {
+    moving[brick] =
+        bricks_[brick].state && (bricks_[brick].motion >= calm * calm ||
+                                 std::ranges::any_of(grid_.neighbours(brick), [&](int other) {
+                                   return other >= 0 && bricks_[other].motion >= calm * calm;
+                                 }));
+  });
+  std::vector<Awake> awake;
+  for (int brick = 0; brick < grid_.size(); ++brick)
+    if (moving[brick])
+      awake.push_back({&bricks_[brick].state->view(), brick, std::popcount(held_[brick])});
   return awake;
 }
 
@@ -207,12 +215,10 @@ void Level::iterate(int steps, float balance, float calm) {
   for (const Brick& brick : bricks_) largest = std::max(largest, brick.largest_cost);
   scale_ = balance * (largest > 0 ? std::clamp(4 * largest, 1e-6f * prior_.scale(), prior_.scale())
                                   : prior_.scale());
-  const std::vector<int> awake = awake_bricks(calm);
-  std::vector<const BrickView*> views;
-  for (const int brick : awake) views.push_back(&bricks_[brick].state->view());
-  const std::vector<float> motion = sweep(grid_, awake, views, prior_.table(), scale_, steps);
+  const std::vector<Awake> awake = awake_bricks(calm);
+  const std::vector<float> motion = sweep(grid_, awake, prior_.table(), scale_, steps);
   for (size_t i = 0; i < awake.size(); ++i) {
-    Brick& brick = bricks_[awake[i]];
+    Brick& brick = bricks_[awake[i].brick];
     brick.motion = motion[i], brick.stepped = brick.unsurveyed = true;
   }
 }

@@ -7,6 +7,7 @@
 #include "volume/solver/brick_state.h"
 #include "volume/solver/label_sets.h"
 #include "volume/solver/shares.h"
+#include "volume/solver/sweep.h"
 
 namespace streetform {
 
@@ -51,9 +52,9 @@ class Level {
   void change_labels(const std::vector<Labels>& labels);
   std::vector<Labels> wanted_labels() const;
   std::vector<Labels> labels_around() const;
-  void load_costs(int brick);
+  void load_costs(int brick, const BrickCosts& costs);
   void link(int brick);
-  std::vector<int> awake_bricks(float calm) const;
+  std::vector<Awake> awake_bricks(float calm) const;
 
   const Grid& grid_;
   const Unary& unary_;

@@ -23,16 +23,14 @@ constexpr int64_t kLeastToShare = 3000;  // rows; below this, threads cost more 
 // The bricks by slab, which is those that share an x, and then by y.
 class Slabs {
  public:
-  Slabs(const Grid& grid, const std::vector<int>& bricks,
-        const std::vector<const BrickView*>& views)
-      : ys_(bricks.size()) {
+  Slabs(const Grid& grid, const std::vector<Awake>& bricks) : ys_(bricks.size()) {
     int64_t column = 0;
     for (int i = 0; i < int(bricks.size()); ++i) {
-      const Coord& coord = grid.coord(bricks[i]);
-      const bool starts_slab = i == 0 || coord.x() != grid.coord(bricks[i - 1]).x();
+      const Coord& coord = grid.coord(bricks[i].brick);
+      const bool starts_slab = i == 0 || coord.x() != grid.coord(bricks[i - 1].brick).x();
       if (starts_slab) starts_.push_back(i);
       if (starts_slab || coord.y() != ys_[i - 1]) column = 0;
-      const int own = rows_for(views[i]->labels).count;
+      const int own = rows_for(bricks[i].labels).count;
       ys_[i] = coord.y(), rows_ += own, squares_ += own * (2 * column + own), column += own;
     }
     starts_.push_back(int(bricks.size()));
@@ -80,8 +78,7 @@ void prefetch(const BrickView& view) {
 
 }  // namespace
 
-std::vector<float> sweep(const Grid& grid, const std::vector<int>& bricks,
-                         const std::vector<const BrickView*>& views, const CostTable& table,
+std::vector<float> sweep(const Grid& grid, const std::vector<Awake>& bricks, const CostTable& table,
                          float scale, int steps) {
   std::vector<float> motion(bricks.size());
   if (bricks.empty()) return motion;
@@ -89,12 +86,12 @@ std::vector<float> sweep(const Grid& grid, const std::vector<int>& bricks,
     for (size_t i = 0; i < order.size(); ++i) {
       if (i + 2 < order.size())
         for (int at = 0; at < 6 * 64; at += 64)
-          __builtin_prefetch(reinterpret_cast<const char*>(views[order[i + 2]]) + at);
-      if (i + 1 < order.size()) prefetch(*views[order[i + 1]]);
-      motion[order[i]] = step(*views[order[i]], table, scale);
+          __builtin_prefetch(reinterpret_cast<const char*>(bricks[order[i + 2]].view) + at);
+      if (i + 1 < order.size()) prefetch(*bricks[order[i + 1]].view);
+      motion[order[i]] = step(*bricks[order[i]].view, table, scale);
     }
   };
-  const Slabs slabs(grid, bricks, views);
+  const Slabs slabs(grid, bricks);
   const auto [low, high] = slabs.y_range();
   const int fitting = int(kFront / kDepth / slabs.column_rows());
   const int width =

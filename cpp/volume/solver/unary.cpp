@@ -37,13 +37,23 @@ DenseUnary::DenseUnary(const Grid& grid, const float* values, const Coord& shape
 
 void DenseUnary::read(int brick, BrickCosts& costs) const {
   const Coord corner = kSide * grid_.coord(brick), size = (shape_ - corner).min(kSide);
+  const int64_t along_y = int64_t{shape_.z()} * labels_, along_x = along_y * shape_.y();
+  const float* first = values_ + flat_index(corner, shape_) * labels_;
+  // The columns lie far apart, so they are all asked for before any is used.
+  for (int x = 0; x < size.x(); ++x)
+    for (int y = 0; y < size.y(); ++y)
+      for (int at = 0; at < kSide * labels_ + 16; at += 16)
+        __builtin_prefetch(first + x * along_x + y * along_y + at);
   if ((size < kSide).any()) std::fill_n(costs.rows, labels_, Row::Zero());
+  // Where the grid ends, the last voxel is read again and cleared.
+  const Eigen::Array4i heights(0, 1, 2, 3), offsets = heights.min(size.z() - 1) * labels_;
+  const Eigen::Array4f inside = (heights < size.z()).cast<float>();
   for (int x = 0; x < size.x(); ++x)
     for (int y = 0; y < size.y(); ++y) {
-      const float* from = values_ + flat_index(corner + Coord(x, y, 0), shape_) * labels_;
-      for (int z = 0; z < size.z(); ++z)
-        for (int label = 0; label < labels_; ++label)
-          costs.rows[label][index_in_brick({x, y, z})] = *from++;
+      const float* from = first + x * along_x + y * along_y;
+      for (int label = 0; label < labels_; ++label, ++from)
+        costs.rows[label].segment<kSide>(index_in_brick({x, y, 0})) =
+            inside * Eigen::Array4f(from[0], from[offsets[1]], from[offsets[2]], from[offsets[3]]);
     }
   costs.listed = first_bits(labels_);
   const Row least = costs.cheapest(costs.listed);
