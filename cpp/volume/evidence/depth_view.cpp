@@ -22,6 +22,26 @@ constexpr size_t kPatchLevel = 3;
 
 int halved(int pixels) { return (pixels + 1) / 2; }
 
+// How many reach somewhere, but not to the sky.
+int measured(const Reach* pixels, int count) {
+  int total = 0;
+  for (int begin = 0; begin < count; begin += UINT16_MAX) {
+    uint16_t part = 0;
+    for (const Reach reach : std::span(pixels + begin, std::min<int>(UINT16_MAX, count - begin)))
+      part += Reach(reach - 1) < Reach(kSkyReach - 1);
+    total += part;
+  }
+  return total;
+}
+
+void pool_rows(const Reach* upper, const Reach* lower, int width, Reach* __restrict pooled) {
+  for (int i = 0; i < width / 2; ++i)
+    pooled[i] = std::max(std::max(upper[2 * i], lower[2 * i]),
+                         std::max(upper[2 * i + 1], lower[2 * i + 1]));
+  if (const int last = width - 1; last % 2 == 0)
+    pooled[last / 2] = std::max(upper[last], lower[last]);
+}
+
 // The first level with pixels wider than `width` of the camera's.
 int level_over(float width) { return std::bit_width(unsigned(std::min(width, 1e9f))); }
 
@@ -44,8 +64,13 @@ Reach* DepthView::reset(const Pinhole& camera) {
 bool DepthView::prepare(const FrameCells& cells, float farthest) {
   farthest_ = farthest;
   if (levels_.size() <= kPatchLevel || !is_worthwhile(cells)) return false;
-  pool();
-  return is_filled();
+  // A voxel asks only the pixels near its centre, so it would miss the rays of a sparse image, such
+  // as projected LiDAR. Large holes do no harm.
+  const int64_t pixels = pool();
+  const ReachImage& patches = levels_[kPatchLevel];
+  const int64_t room = int64_t{measured(patches.pixels, patches.width * patches.height)}
+                       << 2 * kPatchLevel;
+  return pixels >= kLeastFilled * room;
 }
 
 // Whether the pixels span fewer voxels than rays would cross, in a view that is many voxels wide.
@@ -61,33 +86,24 @@ bool DepthView::is_worthwhile(const FrameCells& cells) const {
   return volume < steps * fx * fy && angle * steps > kLeastWidth * rays;
 }
 
-// A voxel asks only the pixels near its centre, so it would miss the rays of a sparse image, such
-// as projected LiDAR. Large holes do no harm.
-bool DepthView::is_filled() const {
-  const auto measured = [](const ReachImage& image) {
-    int32_t count = 0;
-    for (const Reach reach : std::span(image.pixels, size_t(image.width) * image.height))
-      count += Reach(reach - 1) < kSkyReach - 1;
-    return double(count);
-  };
-  return measured(levels_[0]) >=
-         kLeastFilled * measured(levels_[kPatchLevel]) * (1 << 2 * kPatchLevel);
-}
-
-void DepthView::pool() {
+int64_t DepthView::pool() {
+  constexpr int kRows = 16;
+  std::atomic<int64_t> count = 0;
   for (size_t level = 1; level < levels_.size(); ++level) {
     const ReachImage from = levels_[level - 1], to = levels_[level];
-    parallel_for(to.height, 64, [&](int64_t row) {
-      const Reach* upper = from.pixels + 2 * row * from.width;
-      const Reach* lower = upper + (2 * row + 1 < from.height ? from.width : 0);
-      Reach* __restrict pooled = &pixels_[to.pixels - pixels_.data() + row * to.width];
-      for (int i = 0; i < from.width / 2; ++i)
-        pooled[i] = std::max(std::max(upper[2 * i], lower[2 * i]),
-                             std::max(upper[2 * i + 1], lower[2 * i + 1]));
-      if (const int last = from.width - 1; last % 2 == 0)
-        pooled[last / 2] = std::max(upper[last], lower[last]);
+    parallel_for((to.height + kRows - 1) / kRows, 2, [&](int band) {
+      int64_t own = 0;
+      for (int64_t row = band * kRows; row < std::min(to.height, (band + 1) * kRows); ++row) {
+        const int rows = std::min<int>(2, from.height - 2 * row);
+        const Reach *upper = from.pixels + 2 * row * from.width,
+                    *lower = upper + (rows - 1) * from.width;
+        pool_rows(upper, lower, from.width, &pixels_[to.pixels - pixels_.data() + row * to.width]);
+        if (level == 1) own += measured(upper, rows * from.width);
+      }
+      count += own;
     });
   }
+  return count;
 }
 
 bool DepthView::reaches(const Vector3f& centre, float side) const {
@@ -130,8 +146,8 @@ bool DepthView::reaches(const Vector3f& centre, float side) const {
 void DepthView::visit(const Coord& brick, int bricks, Crossed& crossed) const {
   const Vector3f corner = (kSide * brick).cast<float>().matrix() - position_;
   const Vector3f centre = corner.array() + kSide * bricks / 2;
-  if (bricks > 1) {
-    if (!reaches(centre, kSide * bricks)) return;
+  if (!reaches(centre, kSide * bricks)) return;
+  if (bricks > 2) {
     for (int eighth = 0; eighth < 8; ++eighth)
       visit(brick + bricks / 2 * corner_offset(eighth), bricks / 2, crossed);
     return;
@@ -139,9 +155,15 @@ void DepthView::visit(const Coord& brick, int bricks, Crossed& crossed) const {
   const float focal = float(std::min(camera_.intrinsics(0, 0), camera_.intrinsics(1, 1)));
   const float width = focal / std::max(Vector3f::Map(projection_.rows[2]).dot(centre), 1.f);
   const size_t level = std::min<size_t>(level_over(kPooledShare * width / 2), levels_.size() - 1);
-  if (const Voxels voxels =
-          kernels().seen_through(projection_, levels_[level], corner.data(), farthest_))
-    crossed.emplace_back(brick, voxels);
+  const auto seen_through = kernels().seen_through;
+  Voxels free[8];
+  for (int eighth = 0; eighth < 8; ++eighth) {
+    float low[3];
+    for (int k = 0; k < 3; ++k) low[k] = corner[k] + (eighth >> (2 - k) & 1) * kSide;
+    free[eighth] = seen_through(projection_, levels_[level], low, farthest_);
+  }
+  for (int eighth = 0; eighth < 8; ++eighth)
+    if (free[eighth]) crossed.emplace_back(brick + corner_offset(eighth), free[eighth]);
 }
 
 Crossed DepthView::crossed(const Sensor& sensor) {

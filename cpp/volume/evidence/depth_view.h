@@ -20,8 +20,8 @@ class DepthView {
 
  private:
   bool is_worthwhile(const FrameCells& cells) const;
-  void pool();
-  bool is_filled() const;
+  // Returns the number of pixels that were measured.
+  int64_t pool();
   // Whether anything could be free in a cube.
   bool reaches(const Vector3f& centre, float side) const;
   void visit(const Coord& brick, int bricks, Crossed& crossed) const;
