@@ -172,7 +172,11 @@ class Bench:
     ) -> None:
         """Ours should be so many `times` as fast as the peer, and `also` meet a condition."""
         ratio = peer.seconds / ours.seconds
-        cells = f"{ours.seconds:.3g} s", f"{peer.seconds:.3g} s, {name}", f"{ratio:.3g}x the speed"
+        cells = (
+            f"{ours.seconds:.3g} s",
+            f"{peer.seconds:.3g} s, {name}",
+            f"{float(f'{ratio:.3g}'):,g}x the speed",
+        )
         target, met = (f"{times:g}x{also[0]}", ratio >= times and also[1]) if times else ("", True)
         self.compare(work, given, *cells, target=target, met=met, runs=(ours, peer))
 
