@@ -40,7 +40,7 @@ Labelling label_region(const Evidence& evidence, const Region& region, const Pri
   // The coarse levels settle what no ray saw, and strong data settles the rest in a few steps. The
   // last per cents of the energy shift fractional shares, and hardly a label.
   constexpr Effort kEffort{
-      0.025, 0.01f, {{0.3f, 50, 20}, {1, 1000, 50}, {0.5f, 1000, kMostSteps}}, 3, 300};
+      0.025, 0.01f, {{0.5f, 50, 30}, {1, 1000, 80}, {0.5f, 1000, kMostSteps}}, 3, 300};
   const Grid grid = region.grid();
   const Solution solution =
       solve(grid, data_term(evidence, region, grid, settled), prior, kEffort, std::nullopt);
