@@ -1,5 +1,7 @@
 """Stereo depth and flow, on images rendered from textured planes."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -73,6 +75,15 @@ def test_a_sequence_without_a_lidar(sequence):
     wall = mesh.vertices[mesh.observed & (mesh.vertices[:, 2] > 10)]
     assert np.median(wall[:, 2]) == pytest.approx(14, abs=0.2)
     assert np.median(model.motion.flow[:, 3:], axis=0) == pytest.approx((3, 0, 0), abs=0.3)
+
+
+def test_a_classifier_labels_the_left_image(sequence):
+    classifier = sf.Classifier.load(Path(__file__).parents[1] / "data" / "classifier-1.json")
+    source = sf.read_frames(sequence, stereo=True, classifier=classifier)
+    frame = source.loaders[0]()
+    assert source.classes == classifier.classes
+    scored = np.isfinite(frame.logits)
+    assert scored.any() and (frame.logits == classifier.logits(frame.colors))[scored].all()
 
 
 def test_faults_in_a_sequence_are_named(sequence):

@@ -64,5 +64,5 @@ class InputLayout:
     read: Callable[[Path, ReadOptions], FrameSource]
     options: frozenset[str]
     """The fields of `ReadOptions` that it obeys, beside `classes`. Any other is refused."""
-    read_classified: Callable[[Path, ReadOptions, "Classifier"], FrameSource] | None = None
-    """For a layout whose frames do not carry the images that a classifier needs."""
+    read_classified_scans: Callable[[Path, ReadOptions, "Classifier"], FrameSource] | None = None
+    """For a layout that has images beside its scans. Depth frames carry their own."""

@@ -65,8 +65,8 @@ def _classified(
 
     if not isinstance(classifier, Classifier):
         classifier = Classifier.load(classifier)
-    if layout.read_classified is not None:
-        return layout.read_classified(path, options, classifier)
+    if layout.read_classified_scans is not None and not options.stereo:
+        return layout.read_classified_scans(path, options, classifier)
     return classified_source(layout.read(path, options), classifier)
 
 

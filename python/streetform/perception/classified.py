@@ -21,11 +21,11 @@ _GLARE = 240  # in all three channels
 
 
 def classified_source(source: FrameSource, classifier: Classifier) -> FrameSource:
-    loaders = [partial(classified_frame, load, classifier) for load in source.loaders]
+    loaders = [partial(_classified_frame, load, classifier) for load in source.loaders]
     return replace(source, loaders=loaders, classes=classifier.classes)
 
 
-def classified_frame(load: Callable[[], Frame], classifier: Classifier) -> DepthFrame:
+def _classified_frame(load: Callable[[], Frame], classifier: Classifier) -> DepthFrame:
     """From the frame's own colour image."""
     frame = load()
     if not isinstance(frame, DepthFrame) or frame.colors is None:

@@ -27,8 +27,7 @@ class KittiSequence:
     With the LiDAR's own poses, or with extrinsics, it is the world of the poses.
     """
 
-    def __init__(self, folder: Path, options: ReadOptions | None = None) -> None:
-        options = options or ReadOptions()
+    def __init__(self, folder: Path, options: ReadOptions) -> None:
         self.folder, self.entries, self._max_gap = folder, list_folder(folder), options.max_gap
         self._calibration = self.entries.get("calib.txt", folder / "calib.txt")
         pose_file = options.poses or self.entries.get("poses.txt") or _other_pose_file(folder)

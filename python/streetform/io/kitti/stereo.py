@@ -31,7 +31,7 @@ class _Pair:
         return read_colors(self.paths[0]), read_colors(self.paths[1])
 
 
-def read_kitti_stereo(folder: Path, options: ReadOptions) -> FrameSource:
+def read_stereo(folder: Path, options: ReadOptions) -> FrameSource:
     """The colour pair, image_2 and image_3; without it the grey one, image_0 and image_1."""
     sequence = KittiSequence(folder, options)
     first = next((n for n in (2, 0) if f"image_{n + 1}" in sequence.entries), None)

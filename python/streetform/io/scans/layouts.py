@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from streetform.io.kitti.scans import read_kitti
+from streetform.io.kitti.scans import read_classified_scans, read_scans
+from streetform.io.kitti.stereo import read_stereo
 from streetform.io.options import InputLayout
 from streetform.io.scans.bag import read_bag
 from streetform.io.scans.bag_files import bag_paths
@@ -24,9 +25,9 @@ def _is_kitti(path: Path, entries: Mapping[str, Path]) -> bool:
 KITTI = InputLayout(
     "a KITTI sequence (velodyne/*.bin, calib.txt, poses.txt)",
     _is_kitti,
-    read_kitti,
+    lambda path, options: (read_stereo if options.stereo else read_scans)(path, options),
     _POSE_OPTIONS | {"stereo"},
-    read_classified=read_kitti,
+    read_classified_scans=read_classified_scans,
 )
 BAG = InputLayout(
     "a ROS bag (*.bag, *.mcap, *.db3)",
