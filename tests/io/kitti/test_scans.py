@@ -114,6 +114,15 @@ def test_other_conventions_give_the_same_poses(sequence, tmp_path, form):
     assert source.convention.lidar_frame == ("lidar" in form)
 
 
+@pytest.mark.parametrize("name", ["camera-frame", "Camera-Frame"])
+def test_a_stated_camera_frame_is_not_overruled(sequence, name):
+    (sequence / "calib.txt").unlink()
+    write_poses(sequence / "poses.txt", pose_at(np.arange(12) / 10))
+    assert read_frames(sequence).convention.lidar_frame
+    with pytest.raises(InputError, match="'Tr:'"):
+        read_frames(sequence, pose_convention=name)
+
+
 def test_tum_poses_are_interpolated_at_the_times_of_the_scans(sequence):
     np.savetxt(sequence / "times.txt", np.arange(12) / 10)
     stamps = np.arange(0.013, 1.2, 0.02)

@@ -38,7 +38,8 @@ class KittiSequence:
         self._own_world = bool(self._convention.lidar_frame or options.extrinsics)
         self._has_tr = "calib.txt" in self.entries and has_entry(self._calibration, "Tr")
         uncalibrated = "calib.txt" not in self.entries and "velodyne" in self.entries
-        unstated = not self._own_world and "camera-frame" not in (options.pose_convention or "")
+        named = (options.pose_convention or "").lower()
+        unstated = not self._own_world and "camera-frame" not in named
         if uncalibrated and unstated and not _moves_as_a_camera(self._trajectory.poses):
             self._own_world, self._convention = True, replace(self._convention, lidar_frame=True)
             self._notes = ("there is no calib.txt, so the poses are taken to be the LiDAR's own",)
