@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
+from streetform.io.options import ReadOptions
 from streetform.io.tables import read_matrix
 from streetform.pixels import pixel_directions, same_aspect
 from streetform.validation import as_intrinsics
@@ -66,6 +67,10 @@ def read_intrinsics(path: Path) -> _Floats:
     if not 0.5 * fx <= fy <= 2 * fx or 0 in (cx, cy):
         raise InputError(f"{what} must be 3x3, or the line 'fx fy cx cy', not {matrix[0].tolist()}")
     return pinhole(fx, fy, cx, cy, what)
+
+
+def given_camera(options: ReadOptions) -> Camera | None:
+    return None if options.intrinsics is None else Camera(read_intrinsics(options.intrinsics))
 
 
 def is_centred(matrix: _Floats, shape: tuple[int, ...]) -> bool:

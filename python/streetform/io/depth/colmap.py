@@ -11,7 +11,7 @@ from streetform.extras import require
 from streetform.io.depth.camera import DISTORTION, Camera, pinhole
 from streetform.io.depth.colmap_lengths import RECORD_ENDS, check_length
 from streetform.io.depth.files import DepthFiles, depth_source
-from streetform.io.depth.pairing import LABEL_FOLDERS, first_of, listed_file
+from streetform.io.depth.pairing import label_folder, listed_file
 from streetform.io.options import ReadOptions
 from streetform.io.poses.conventions import Convention
 from streetform.io.source import FrameSource, list_folder, natural_order
@@ -56,8 +56,8 @@ def read(folder: Path, options: ReadOptions) -> FrameSource:
     notes = [f"{n:,} of {len(images):,} images {what}" for what, n in counts.items() if n]
     if options.scale is None:
         notes.append("took COLMAP's unit, which is arbitrary, for a metre; --scale gives another")
-    labels = options.labels or first_of(list_folder(workspace), *LABEL_FOLDERS)
-    return depth_source(frames, options.model_copy(update={"labels": labels}), convention, notes)
+    labels = label_folder(list_folder(workspace))
+    return depth_source(frames, options, convention, notes, label_folder=labels)
 
 
 def _workspace(folder: Path) -> Path:

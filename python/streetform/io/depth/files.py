@@ -11,13 +11,7 @@ from numpy.typing import NDArray
 from streetform.classes import ClassSet, load_classes
 from streetform.errors import InputError
 from streetform.frames import DepthFrame
-from streetform.io.depth.camera import (
-    OUTSIDE,
-    Camera,
-    distorted_pixels,
-    projected_pixels,
-    read_intrinsics,
-)
+from streetform.io.depth.camera import OUTSIDE, Camera, distorted_pixels, projected_pixels
 from streetform.io.depth.pairing import labels_for
 from streetform.io.depth.pixels import read_depth, read_evidence, read_mask
 from streetform.io.images import read_colors
@@ -25,10 +19,8 @@ from streetform.io.options import ReadOptions
 from streetform.io.poses.conventions import Convention
 from streetform.io.poses.files import read_extrinsics
 from streetform.io.source import FrameSource
-from streetform.io.tables import read_matrix
 from streetform.pixels import nearest_pixels, same_aspect
 from streetform.rays import NO_LABEL
-from streetform.validation import as_pose
 
 MILLIMETRES = 1000.0
 _BLANK = {"labels": NO_LABEL, "probabilities": 0, "logits": -np.inf, "colors": 0}
@@ -113,6 +105,8 @@ def depth_source(
     options: ReadOptions,
     convention: Convention,
     notes: Sequence[str] = (),
+    *,
+    label_folder: Path | None = None,
     up: str | None = None,
 ) -> FrameSource:
     """Applies the options that mean the same in every layout."""
@@ -126,8 +120,8 @@ def depth_source(
         raise InputError(f"{frames[0].depth.parent}: none of the {len(frames):,} poses is finite")
 
     labels = [frame.labels for frame in frames]
-    if options.labels is not None:
-        labels = labels_for([(frame.colors, frame.depth) for frame in frames], options.labels)
+    if folder := options.labels or label_folder:
+        labels = labels_for([(frame.colors, frame.depth) for frame in frames], folder)
     loaders = [
         replace(
             frame,
@@ -146,14 +140,6 @@ def depth_source(
             notes.append(f"{lacking:,} of {len(frames):,} frames have no {what}")
     classes = None if any(labels) else load_classes("free-solid")
     return FrameSource(loaders, classes, up, convention=convention, poses=poses, notes=tuple(notes))
-
-
-def read_pose(path: Path) -> NDArray[np.float64]:
-    return as_pose(read_matrix(path, (4, 4), (3, 4)), f"{path}: the pose")
-
-
-def given_camera(options: ReadOptions) -> Camera | None:
-    return None if options.intrinsics is None else Camera(read_intrinsics(options.intrinsics))
 
 
 def _same_view(path: Path, image: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:

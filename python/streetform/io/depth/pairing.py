@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from streetform.errors import InputError
 from streetform.io.poses.conventions import Convention
+from streetform.io.poses.files import read_poses
 from streetform.io.poses.pairing import rows_of
-from streetform.io.poses.trajectory import read_trajectory
 from streetform.io.source import IMAGE_SUFFIXES, list_folder
 
 DEPTH_SUFFIXES = (".npy", ".tif", ".tiff", ".png", ".pgm", ".exr")
 LABEL_SUFFIXES = (".npy", *IMAGE_SUFFIXES)
 """Of two files with one stem, the earlier suffix is read: scores say more than ids."""
-LABEL_FOLDERS = ("label-filt", "label", "labels", "semantic_class", "semantics")
+_LABEL_FOLDERS = ("label-filt", "label", "labels", "semantic_class", "semantics")
 INTRINSICS = "camera-intrinsics.txt"
 
 _NUMBERED = re.compile(r"(\D*)(\d{1,20})(\D*)")
@@ -64,9 +64,12 @@ def numbered_depths(folder: Path, prefix: str = "") -> dict[int, Path]:
     return depths
 
 
+def label_folder(entries: Mapping[str, Path]) -> Path | None:
+    return first_of(entries, *_LABEL_FOLDERS)
+
+
 def numbered_labels(entries: Mapping[str, Path], numbers: Collection[int]) -> dict[int, Path]:
-    """From the first of `LABEL_FOLDERS` among the entries."""
-    folder = first_of(entries, *LABEL_FOLDERS)
+    folder = label_folder(entries)
     labels = by_number(folder, LABEL_SUFFIXES)
     if labels and labels.keys().isdisjoint(numbers):
         raise InputError(
@@ -113,11 +116,9 @@ def poses_by_row(
     path: Path, names: str | None, numbers: Collection[int]
 ) -> tuple[NDArray[np.float64], Convention]:
     """A row for each frame in turn if the counts agree, or else row N, from 0, for frame N."""
-    usual = Convention(opengl=False, scalar_first=False)
-    trajectory = read_trajectory(path, usual.named(names))
+    trajectory, convention = read_poses(path, names, opengl=False)
     rows = rows_of(str(path), "poses", len(trajectory), len(numbers), numbers, "depth images")
-    poses = trajectory.poses[rows]
-    return poses, (Convention(opengl=False) if trajectory.times is None else usual).named(names)
+    return trajectory.poses[rows], convention
 
 
 def listed_file(folder: Path, name: str) -> Path:

@@ -5,8 +5,8 @@ from pathlib import Path
 from pydantic import BaseModel, FiniteFloat
 
 from streetform.errors import InputError
-from streetform.io.depth.camera import Camera, pinhole, read_intrinsics
-from streetform.io.depth.files import MILLIMETRES, DepthFiles, depth_source, given_camera
+from streetform.io.depth.camera import Camera, given_camera, pinhole, read_intrinsics
+from streetform.io.depth.files import MILLIMETRES, DepthFiles, depth_source
 from streetform.io.depth.json_file import Positive, Side, read_json
 from streetform.io.depth.pairing import (
     beside_or_above,

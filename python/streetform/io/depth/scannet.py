@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
-from streetform.io.depth.camera import Camera, is_centred, read_intrinsics
-from streetform.io.depth.files import DepthFiles, depth_source, given_camera, read_pose
+from streetform.io.depth.camera import Camera, given_camera, is_centred, read_intrinsics
+from streetform.io.depth.files import DepthFiles, depth_source
 from streetform.io.depth.pairing import (
     by_number,
     first_of,
@@ -19,7 +19,7 @@ from streetform.io.depth.pairing import (
 from streetform.io.images import image_shape
 from streetform.io.options import ReadOptions
 from streetform.io.poses.conventions import Convention
-from streetform.io.poses.files import read_extrinsics
+from streetform.io.poses.files import read_extrinsics, read_pose
 from streetform.io.source import IMAGE_SUFFIXES, FrameSource, list_folder
 
 _COLOR_SHAPES = ((968, 1296), (480, 640))  # ScanNet's two colour cameras

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from streetform.errors import InputError
-from streetform.io.depth.camera import Camera, read_intrinsics
-from streetform.io.depth.files import DepthFiles, depth_source, given_camera, read_pose
+from streetform.io.depth.camera import Camera, given_camera, read_intrinsics
+from streetform.io.depth.files import DepthFiles, depth_source
 from streetform.io.depth.pairing import (
     DEPTH_SUFFIXES,
     INTRINSICS,
@@ -15,6 +15,7 @@ from streetform.io.depth.pairing import (
 )
 from streetform.io.options import ReadOptions
 from streetform.io.poses.conventions import Convention
+from streetform.io.poses.files import read_pose
 from streetform.io.source import FrameSource
 
 _DEPTH_STEM = re.compile(r"(frame-(\d+))\.depth")

@@ -6,10 +6,10 @@ from pathlib import Path
 from pydantic import AliasChoices, BaseModel, Field, FiniteFloat
 
 from streetform.errors import InputError
-from streetform.io.depth.camera import Camera, pinhole
-from streetform.io.depth.files import MILLIMETRES, DepthFiles, depth_source, given_camera
+from streetform.io.depth.camera import Camera, given_camera, pinhole
+from streetform.io.depth.files import MILLIMETRES, DepthFiles, depth_source
 from streetform.io.depth.json_file import Positive, Side, read_json
-from streetform.io.depth.pairing import LABEL_FOLDERS, first_of, listed_file
+from streetform.io.depth.pairing import label_folder, listed_file
 from streetform.io.depth.pixels import read_depth
 from streetform.io.images import image_shape
 from streetform.io.options import ReadOptions
@@ -97,8 +97,8 @@ def read(path: Path, options: ReadOptions) -> FrameSource:
         "name a depth image that is missing": len(missing),
     }
     notes = [f"left out {n:,} of {total:,} frames that {why}" for why, n in drops.items() if n]
-    labels = options.labels or first_of(list_folder(path.parent), *LABEL_FOLDERS)
-    return depth_source(frames, options.model_copy(update={"labels": labels}), convention, notes)
+    labels = label_folder(list_folder(path.parent))
+    return depth_source(frames, options, convention, notes, label_folder=labels)
 
 
 def _color_file(listing: Path, name: str | None) -> Path | None:

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
-from streetform.io.depth.camera import Camera, pinhole, read_intrinsics
-from streetform.io.depth.files import DepthFiles, depth_source, given_camera
-from streetform.io.depth.pairing import LABEL_FOLDERS, first_of, intrinsics_file, listed_file
+from streetform.io.depth.camera import Camera, given_camera, pinhole, read_intrinsics
+from streetform.io.depth.files import DepthFiles, depth_source
+from streetform.io.depth.pairing import first_of, intrinsics_file, label_folder, listed_file
 from streetform.io.depth.pixels import read_depth
 from streetform.io.options import ReadOptions
 from streetform.io.poses.conventions import Convention
@@ -79,12 +79,10 @@ def read(folder: Path, options: ReadOptions) -> FrameSource:
         )
         for i in np.flatnonzero(posed & present)
     ]
-    labels = options.labels or first_of(entries, *LABEL_FOLDERS)
+    labels = label_folder(entries)
     # Only the benchmark's own motion capture is known to have z up.
     up = "z" if sensor and pose_file == entries.get("groundtruth.txt") else None
-    return depth_source(
-        frames, options.model_copy(update={"labels": labels}), convention, notes, up
-    )
+    return depth_source(frames, options, convention, notes, label_folder=labels, up=up)
 
 
 def _camera(folder: Path, sensor: str | None) -> Camera | None:

@@ -1,4 +1,4 @@
-"""Finds and reads the pose file and the extrinsics that go with scans."""
+"""Finds and reads files of poses and extrinsics."""
 
 import re
 from dataclasses import replace
@@ -11,7 +11,7 @@ from streetform.errors import InputError
 from streetform.io.poses.conventions import Convention
 from streetform.io.poses.trajectory import Trajectory, poses_from_quaternions, read_trajectory
 from streetform.io.source import list_folder
-from streetform.io.tables import has_entry, read_entry, read_table
+from streetform.io.tables import has_entry, read_entry, read_matrix, read_table
 from streetform.validation import as_pose
 
 _NAME = re.compile(r"(.*[_-])?(poses?|traj|trajectory|groundtruth)(_kitti|_tum)?\.(txt|csv|tum)")
@@ -36,14 +36,18 @@ def find_pose_file(*folders: Path) -> Path | None:
 
 
 def read_poses(
-    path: Path, names: str | None, *, lidar_frame: bool | None = None
+    path: Path, names: str | None, *, opengl: bool | None = None, lidar_frame: bool | None = None
 ) -> tuple[Trajectory, Convention]:
     """With the convention that `names` give, which has a quaternion order only for TUM's rows."""
-    usual = Convention(scalar_first=False, lidar_frame=lidar_frame)
+    usual = Convention(opengl=opengl, scalar_first=False, lidar_frame=lidar_frame)
     trajectory = read_trajectory(path, usual.named(names))
     if trajectory.times is None:
         usual = replace(usual, scalar_first=None)
     return trajectory, usual.named(names)
+
+
+def read_pose(path: Path) -> NDArray[np.float64]:
+    return as_pose(read_matrix(path, (4, 4), (3, 4)), f"{path}: the pose")
 
 
 def read_extrinsics(path: Path | None) -> NDArray[np.float64]:
