@@ -11,6 +11,7 @@ from PIL import Image, ImageOps
 
 from streetform.errors import InputError
 from streetform.io.atomic import replacing
+from streetform.pixels import same_aspect
 
 MOST_PIXELS = 80_000_000
 
@@ -42,6 +43,17 @@ def refuse_large(path: Path, width: int, height: int, most_pixels: float) -> Non
     if width * height > most_pixels:
         raise InputError(
             f"{path}: has {width} by {height} pixels, more than {most_pixels:,}; crop or shrink it"
+        )
+
+
+def refuse_other_aspect(
+    name: str | Path, shape: tuple[int, ...], owner: str, wanted: tuple[int, ...], hint: str = ""
+) -> None:
+    """For an image of `shape` that must show the view of its `owner`, whose shape is `wanted`."""
+    if not same_aspect(shape, wanted):
+        raise InputError(
+            f"{name}: has {shape[1]} by {shape[0]} pixels, which is not the aspect ratio of its "
+            f"{owner}, {wanted[1]} by {wanted[0]}{hint}"
         )
 
 

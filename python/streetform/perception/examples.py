@@ -10,10 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from streetform.errors import InputError
-from streetform.io.images import read_colors
+from streetform.io.images import read_colors, refuse_other_aspect
 from streetform.io.labels.images import UNLABELLED, Color, pair_files, read_label_image
 from streetform.perception.features import describe, grid_shape, scaled
-from streetform.pixels import same_aspect
 from streetform.prior import MAX_LABELS
 from streetform.progress import Progress
 from streetform.validation import as_numbers
@@ -98,12 +97,7 @@ def _checked(
     """The labels with the ignored ones taken out. Their ids are added to `seen`."""
     if labels.ndim != 2 or labels.size == 0:
         raise InputError(f"{name}: must be ids of shape (H, W), but has shape {labels.shape}")
-    height, width = labels.shape
-    if not same_aspect(labels.shape, shape):
-        raise InputError(
-            f"{name}: has {width} by {height} pixels, which is not the aspect ratio of its image, "
-            f"{shape[1]} by {shape[0]}"
-        )
+    refuse_other_aspect(name, labels.shape, "image", shape)
     used = (labels >= 0) & ~np.isin(labels, list(ignore))
     seen.update(np.unique(labels[used]).tolist())
     if max(seen, default=0) > MAX_ID:

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
+from streetform.io.images import refuse_other_aspect
 from streetform.io.options import ReadOptions
 from streetform.io.tables import read_matrix
-from streetform.pixels import pixel_directions, same_aspect
+from streetform.pixels import pixel_directions
 from streetform.validation import as_intrinsics
 
 OUTSIDE = -1
@@ -36,19 +37,15 @@ class Camera:
 
     def matrix_for(self, shape: tuple[int, ...], path: Path) -> _Floats:
         """The matrix of the image at `path`, which shows this camera's view in `shape` pixels."""
-        size = f"{path}: has {shape[1]} by {shape[0]} pixels"
         if self.centred and not is_centred(self.matrix, shape):
             raise InputError(
-                f"{size}, but its principal point is at {self.matrix[0, 2]:g}, "
-                f"{self.matrix[1, 2]:g}; if it was resized, give its own matrix with --intrinsics"
+                f"{path}: has {shape[1]} by {shape[0]} pixels, but its principal point is at "
+                f"{self.matrix[0, 2]:g}, {self.matrix[1, 2]:g}; if it was resized, give its own "
+                "matrix with --intrinsics"
             )
         if self.shape is None or self.shape == shape:
             return self.matrix
-        if not same_aspect(shape, self.shape):
-            raise InputError(
-                f"{size}, which is not the aspect ratio of its camera, {self.shape[1]} by "
-                f"{self.shape[0]}"
-            )
+        refuse_other_aspect(path, shape, "camera", self.shape)
         y, x = np.divide(shape, self.shape)
         resize: _Floats = np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
         return resize @ self.matrix

@@ -14,12 +14,12 @@ from streetform.frames import DepthFrame
 from streetform.io.depth.camera import OUTSIDE, Camera, distorted_pixels, projected_pixels
 from streetform.io.depth.pairing import labels_for
 from streetform.io.depth.pixels import read_depth, read_evidence, read_mask
-from streetform.io.images import read_colors
+from streetform.io.images import read_colors, refuse_other_aspect
 from streetform.io.options import ReadOptions
 from streetform.io.poses.conventions import Convention
 from streetform.io.poses.files import read_extrinsics
 from streetform.io.source import FrameSource
-from streetform.pixels import nearest_pixels, same_aspect
+from streetform.pixels import nearest_pixels
 from streetform.rays import NO_LABEL
 
 MILLIMETRES = 1000.0
@@ -53,7 +53,8 @@ class DepthFiles:
         if any(self.camera.distortion):
             source = distorted_pixels(depth.shape, matrix.tobytes(), self.camera.distortion)
         if self.mask is not None:
-            mask = _same_view(self.mask, read_mask(self.mask), depth.shape)
+            mask = read_mask(self.mask)
+            refuse_other_aspect(self.mask, mask.shape, "depth image", depth.shape)
             kept = mask.take(nearest_pixels(mask.shape, depth.shape))
             source = np.arange(depth.size) if source is None else source
             source = np.where(kept[source], source, OUTSIDE)
@@ -91,7 +92,8 @@ class DepthFiles:
             matrix = np.asarray(frame.intrinsics, np.float64)
             pixels = projected_pixels(frame.depth, matrix, projection, image.shape[:2])
             return _pick(image, pixels, shape, _BLANK[field])
-        _same_view(path, image, shape)
+        hint = "; channels go last" if path.suffix.lower() == ".npy" else ""
+        refuse_other_aspect(path, image.shape, "depth image", shape, hint)
         if source is None:
             return image
         pixels = np.where(
@@ -140,16 +142,6 @@ def depth_source(
             notes.append(f"{lacking:,} of {len(frames):,} frames have no {what}")
     classes = None if any(labels) else load_classes("free-solid")
     return FrameSource(loaders, classes, up, convention=convention, poses=poses, notes=tuple(notes))
-
-
-def _same_view(path: Path, image: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
-    if not same_aspect(image.shape, shape):
-        raise InputError(
-            f"{path}: has {image.shape[1]} by {image.shape[0]} pixels, which is not the aspect "
-            f"ratio of its depth image, {shape[1]} by {shape[0]}"
-            + ("; channels go last" if path.suffix.lower() == ".npy" else "")
-        )
-    return image
 
 
 def _pick(
