@@ -120,6 +120,13 @@ def test_bad_meshes(ply, text, message):
         sf.learn_surface_prior(ply)
 
 
+@pytest.mark.parametrize("name", ["gone.ply", "gone.json"])
+def test_a_broken_link_in_a_folder_is_named(tmp_path, name):
+    (tmp_path / name).symlink_to(tmp_path / "nowhere")
+    with pytest.raises(sf.InputError, match=f"{name}: cannot be read"):
+        sf.learn_surface_prior(tmp_path)
+
+
 def test_nothing_to_learn_from(tmp_path):
     for data, message in ([], "no data"), (tmp_path, "neither is"), (tmp_path / "a", "not exist"):
         with pytest.raises(sf.InputError, match=message):

@@ -7,6 +7,7 @@ from pathlib import Path
 from streetform.classes import ClassSet
 from streetform.errors import InputError
 from streetform.io.atomic import replacing
+from streetform.io.file_errors import readable
 
 _FORMAT, _VERSION = "streetform-classifier", 1
 _MOST_BYTES = 100_000_000
@@ -22,10 +23,10 @@ def write_classifier(path: Path, trees: str, ids: tuple[int, ...], classes: Clas
 def read_classifier(path: Path) -> tuple[str, tuple[int, ...], ClassSet]:
     """The trees, the ids and the class set."""
     foreign = f"{path}: is damaged, or not a file written by `streetform learn classifier`"
+    with readable(path):
+        data = path.read_bytes() if path.stat().st_size <= _MOST_BYTES else b""
     try:
-        stored = json.loads(path.read_bytes()) if path.stat().st_size <= _MOST_BYTES else None
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror})") from error
+        stored = json.loads(data)
     except (ValueError, RecursionError) as error:
         raise InputError(foreign) from error
     if not isinstance(stored, dict) or stored.get("format") != _FORMAT:

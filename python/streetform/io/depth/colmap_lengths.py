@@ -10,6 +10,7 @@ from struct import error as StructError
 from struct import unpack_from
 
 from streetform.errors import InputError
+from streetform.io.file_errors import readable
 
 _POSE = 56  # bytes: a quaternion and a translation
 _PARAMETERS = (3, 4, 4, 5, 8, 8, 12, 5, 4, 5, 12, 16)  # by the camera model's id
@@ -18,18 +19,17 @@ _PARAMETERS = (3, 4, 4, 5, 8, 8, 12, 5, 4, 5, 12, 16)  # by the camera model's i
 def check_length(path: Path) -> None:
     """For a file whose stem is in `RECORD_ENDS`."""
     record_end = RECORD_ENDS[path.stem]
-    try:
-        with path.open("rb") as stream, mmap(stream.fileno(), 0, access=ACCESS_READ) as data:
-            at = 8
-            for _ in range(_count("Q", data, 0)):
-                if path.stem == "cameras" and _count("I", data, at + 4) >= len(_PARAMETERS):
-                    return  # A newer model, which pycolmap names.
-                at = record_end(data, at)
-            whole = at == len(data)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror})") from error
-    except (StructError, ValueError, OverflowError):
-        whole = False
+    with readable(path), path.open("rb") as stream:
+        try:
+            with mmap(stream.fileno(), 0, access=ACCESS_READ) as data:
+                at = 8
+                for _ in range(_count("Q", data, 0)):
+                    if path.stem == "cameras" and _count("I", data, at + 4) >= len(_PARAMETERS):
+                        return  # A newer model, which pycolmap names.
+                    at = record_end(data, at)
+                whole = at == len(data)
+        except (StructError, ValueError, OverflowError):
+            whole = False
     if not whole:
         raise InputError(f"{path}: is truncated or damaged; its length does not fit its counts")
 

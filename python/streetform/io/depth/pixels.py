@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from streetform.classes import ClassSet
 from streetform.errors import InputError
+from streetform.io.file_errors import readable
 from streetform.io.images import MOST_PIXELS, open_image, refuse_large
 from streetform.io.labels.images import read_frame_labels
 
@@ -96,7 +97,7 @@ def _map_array(path: Path, most: int) -> NDArray[Any]:
 
 def _read_colmap_map(path: Path) -> NDArray[np.float32]:
     """The header is "width&height&channels&"; then come little-endian floats row by row."""
-    try:
+    with readable(path):
         with path.open("rb") as stream:
             header = _COLMAP_HEADER.match(stream.read(32))
         if header is None or int(header[3]) != 1:
@@ -111,5 +112,3 @@ def _read_colmap_map(path: Path) -> NDArray[np.float32]:
                 f"{4 * width * height:,}; is it truncated?"
             )
         return np.fromfile(path, "<f4", offset=header.end()).reshape(height, width)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror})") from error

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform.errors import InputError
+from streetform.io.file_errors import readable
 
 MAX_POINTS = 20_000_000
 MAX_BYTES = 2**30
@@ -35,13 +36,11 @@ class Cloud:
 @contextmanager
 def reading(name: object) -> Iterator[None]:
     """Puts the file's name on an InputError, and makes one of a failure to read."""
-    try:
-        with np.errstate(invalid="ignore", over="ignore"):
+    with readable(name), np.errstate(invalid="ignore", over="ignore"):
+        try:
             yield
-    except OSError as error:
-        raise InputError(f"{name}: cannot be read ({error.strerror or error})") from error
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from error
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from error
 
 
 def check_count(points: int, point_bytes: int) -> None:
