@@ -76,9 +76,8 @@ def check_memory(needed: float, width: float, budget: Budget, settings: Settings
     if needed <= (free := budget.total):
         return Finding("memory", f"{text}, and {free / 1e9:.3g} GB may be used")
     share = max(budget.working, 1) / (needed - free + budget.working)
-    side = (
-        (width * share**1.5 - 2 * HALO) // 64 * 64
-    )  # Most may lie along one street, or at a spot.
+    # Most may lie along one street, or at a spot.
+    side = (width * share**1.5 - 2 * HALO) // 64 * 64
     # Memory follows the area of the surfaces, but the margin around them shrinks more slowly.
     voxel_size = 1.1 * settings.voxel_size * share ** (-2 / 3)
     fix = f"--tile-size {side:.0f}" if side >= 128 else f"a voxel size of {voxel_size:.2g} m"

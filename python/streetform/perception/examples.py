@@ -53,9 +53,8 @@ def labelled_pairs(
         return len(files), (
             (str(mask), read_colors(photo), read_label_image(mask, colors)) for photo, mask in files
         )
-    if not (isinstance(images, list | tuple | np.ndarray)) or not (
-        isinstance(labels, list | tuple | np.ndarray)
-    ):
+    lists = list, tuple, np.ndarray
+    if not (isinstance(images, lists) and isinstance(labels, lists)):
         raise InputError("images and labels must be two folders, or two lists of arrays")
     if len(images) != len(labels) or len(images) == 0:
         raise InputError(f"there are {len(images)} images and {len(labels)} label images")

@@ -99,15 +99,11 @@ def grey_images(*images: ArrayLike) -> list[NDArray[np.uint8]]:
     ]
 
 
-def most_disparity(width: int) -> int:
-    return 16 * math.ceil(_WIDEST_SHIFT * width / 16)
-
-
 def _disparity(left: NDArray[np.uint8], right: NDArray[np.uint8]) -> NDArray[np.float32]:
     """In pixels; not positive where there is no match."""
     import cv2
 
-    reach = most_disparity(left.shape[1])
+    reach = 16 * math.ceil(_WIDEST_SHIFT * left.shape[1] / 16)
     matcher = cv2.StereoSGBM.create(
         numDisparities=reach,
         blockSize=_BLOCK,
