@@ -6,8 +6,8 @@ import pytest
 import streetform as sf
 from junctions import as_flow, drive, layout
 from streetform._core import junction as core
+from streetform.junction.learning.surroundings import simulate_approach
 from streetform.junction.scene import prepare
-from streetform.junction.surroundings import simulate_approach
 
 TRUTH = layout([0, 90, 180], center=(15, 2))
 

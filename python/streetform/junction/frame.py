@@ -1,4 +1,4 @@
-"""The core's frame, and its form of a layout. Points are complex numbers."""
+"""The core's frame, and its forms of a layout and of weights. Points are complex numbers."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ from streetform.junction.layout import Layout
 Points = NDArray[np.complex128]
 Rows = NDArray[np.float64]
 """Layouts in the core's form: the arm count, x, y, then a heading and a width for each arm."""
+Blocks = dict[str, NDArray[np.float32]]
+"""Learned weights, by name."""
 
 MOST_ARMS = 6
 

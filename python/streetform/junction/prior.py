@@ -15,8 +15,8 @@ from streetform._core import junction as core
 from streetform.errors import InputError
 from streetform.io.atomic import replacing
 from streetform.io.text import read_text
-from streetform.junction.adam import Blocks
 from streetform.junction.angles import ARM_COUNTS, AnglePrior
+from streetform.junction.frame import Blocks
 from streetform.junction.turns import TURN_SHAPES
 
 FORMAT = "streetform junction prior"

@@ -8,14 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform._core import junction as core
-from streetform.junction.adam import Adam, Blocks
-from streetform.junction.frame import headings_and_widths
+from streetform.junction.frame import Blocks, headings_and_widths
 from streetform.junction.groups import Groups
 from streetform.junction.scene import Scene
 from streetform.sampling.points import Doubles
 
 _PLACES = np.array([-30, -18, -10, -5, -2, 2, 5, 10, 18, 30])  # m along a lane, from the centre
-_HIDDEN, _STEPS, _BATCH = 24, 1500, 256
+_HIDDEN = 24
 TURN_SHAPES = {"turn_hidden": (2 * len(_PLACES) + 14, _HIDDEN), "turn_output": (1, _HIDDEN)}
 
 
@@ -35,7 +34,7 @@ def probabilities(scene: Scene, row: Doubles, weights: core.Weights, network: Bl
     odds = weights.track_odds(row, *scene.tracks.for_core())
     idle = 1 - _driven_by_tracks(row, _assign(row, scene.tracks, odds))
     if scene.flow.counts.size:
-        idle *= 1 - _driven_by_flow(FlowOnLanes(scene, weights).inputs(row), network)
+        idle *= 1 - driven_by_flow(FlowOnLanes(scene, weights).inputs(row), network)
     return np.where(np.eye(len(idle), dtype=bool), 0, 1 - idle)
 
 
@@ -65,7 +64,7 @@ class FlowOnLanes:
         self._weights = weights
 
     def inputs(self, row: Doubles) -> Doubles:
-        """(from, to, inputs) for `_driven_by_flow`."""
+        """(from, to, inputs) for `driven_by_flow`."""
         flow = _assign(row, self._groups, self._weights.flow_odds(row, *self._groups.for_core()))
         headings = headings_and_widths(row)[0]
         before, after = flow.out[:, None, :, 0], flow.out[None, :, :, 0]
@@ -109,27 +108,7 @@ def _tents(positions: Doubles, count: int) -> Doubles:
     return np.asarray(np.maximum(0, 1 - np.abs(positions[..., None] - np.arange(count))))
 
 
-def _driven_by_flow(inputs: Doubles, weights: Blocks) -> Doubles:
+def driven_by_flow(inputs: Doubles, weights: Blocks) -> Doubles:
     """A network with one hidden layer."""
     scores = np.maximum(inputs @ weights["turn_hidden"], 0) @ weights["turn_output"][0]
     return np.asarray((1 + np.tanh(scores / 2)) / 2)
-
-
-def fit_turns(
-    inputs: Doubles, driven: NDArray[np.bool_], before: Blocks | None, rng: np.random.Generator
-) -> Blocks:
-    """Starts from the weights `before` and stays near them, or else starts from nothing."""
-    start = {
-        name: before[name] if before else rng.normal(0, 0.15, shape).astype(np.float32)
-        for name, shape in TURN_SHAPES.items()
-    }
-    steps = min(_STEPS, len(inputs) // 10 + 1) if before else _STEPS
-    rates = dict.fromkeys(start, 0.002 if before else 0.01)
-    adam = Adam(start, before, rates, dict.fromkeys(start, 0.15), steps)
-    for batch in rng.integers(len(inputs), size=(steps, _BATCH)):
-        weights = adam.weights
-        hidden = np.maximum(inputs[batch] @ weights["turn_hidden"], 0)
-        error = driven[batch] - _driven_by_flow(inputs[batch], weights)
-        back = error[:, None] * weights["turn_output"] * (hidden > 0)
-        adam.step({"turn_hidden": inputs[batch].T @ back, "turn_output": error[None] @ hidden})
-    return adam.average

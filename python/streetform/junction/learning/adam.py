@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 
 import numpy as np
-from numpy.typing import NDArray
 
-Blocks = dict[str, NDArray[np.float32]]
+from streetform.junction.frame import Blocks
 
 
 class Adam:

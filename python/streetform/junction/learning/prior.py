@@ -1,8 +1,8 @@
-"""Learns a junction prior from map extracts and labelled cases."""
+"""Learns each part of a junction prior in turn: angles, widths, the likelihood and the turns."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -12,25 +12,21 @@ from numpy.typing import ArrayLike, NDArray
 from streetform import defaults
 from streetform._core import junction as core
 from streetform.errors import InputError
-from streetform.junction import turns
-from streetform.junction.adam import Blocks
 from streetform.junction.angles import ARM_COUNTS, learn_angle_prior
-from streetform.junction.examples import (
+from streetform.junction.learning.examples import (
     Case,
-    Example,
     as_example,
     made_up_approaches,
     tracks_alone,
     variants,
 )
-from streetform.junction.layout import Layout
+from streetform.junction.learning.likelihood import fit_new_member, fit_weights
+from streetform.junction.learning.turns import fit_turns
 from streetform.junction.prior import JunctionPrior, WidthPrior, core_prior
 from streetform.junction.scene import Observer
-from streetform.junction.training import fit_weights
 from streetform.progress import Progress, silent
 
 _PRIOR_CASES = 10  # the weight of the built-in widths
-_TURN_COPIES = 4
 _DECIMALS = 4
 
 
@@ -80,7 +76,7 @@ def learn_junction_prior(
             else []
         )
         members = [
-            _new_member(
+            fit_new_member(
                 [*labelled, *extra], made_up, prior, rng, partial(progress, f"model {index + 1}")
             )
             for index in range(core.MEMBERS)
@@ -96,7 +92,7 @@ def learn_junction_prior(
     progress("turns", None)
     weights = {name: block.round(_DECIMALS) for name, block in weights.items()}
     truths = [truth for _, truth in cases]
-    weights |= _fit_turns(labelled, truths, weights, before, np.random.default_rng([seed, 1]))
+    weights |= fit_turns(labelled, truths, weights, before, np.random.default_rng([seed, 1]))
     stored = {
         name: block.astype(float).round(_DECIMALS).tolist() for name, block in weights.items()
     }
@@ -105,32 +101,6 @@ def learn_junction_prior(
         angles=angles,
         widths=widths,
         weights=stored,
-    )
-
-
-def _new_member(
-    examples: list[Example],
-    made_up: list[Example],
-    prior: core.Prior,
-    rng: np.random.Generator,
-    progress: Callable[[float], None],
-) -> Blocks:
-    """The made-up approaches teach what a street looks like; the rest then correct that."""
-    fit = partial(fit_weights, prior=prior, rng=rng)
-    rough = fit(
-        examples + made_up,
-        before=None,
-        epochs=5,
-        pace=1,
-        progress=lambda done: progress(0.4 * done),
-    )
-    few = made_up[::20]  # they keep five and six arms possible
-    return fit(
-        examples + few,
-        before=rough,
-        epochs=15,
-        pace=0.7,
-        progress=lambda done: progress(0.4 + 0.6 * done),
     )
 
 
@@ -150,34 +120,3 @@ def _fit_widths(junctions: list[NDArray[np.float64]], start: JunctionPrior | Non
             [found, list(dict(start.widths).values())], axis=0, weights=[len(logs), _PRIOR_CASES]
         )
     return WidthPrior(log_width=found[0], shared_deviation=found[1], own_deviation=found[2])
-
-
-def _fit_turns(
-    examples: Sequence[Example],
-    truths: Sequence[Layout],
-    weights: Blocks,
-    before: Blocks | None,
-    rng: np.random.Generator,
-) -> Blocks:
-    """Learns from the true layouts, blurred by about the error that an inferred one has."""
-    inputs, driven, core_weights = [], [], core.Weights(weights)
-    for example, truth in zip(examples, truths, strict=True):
-        flow, arms = example.scene.flow, len(truth.widths)
-        if truth.driven is None or not flow.counts.size:
-            continue
-        on_lanes = turns.FlowOnLanes(example.scene, core_weights)
-        lanes = [(a, b) for a in range(arms) for b in range(arms) if a != b]
-        for _ in range(_TURN_COPIES):
-            row = example.truth + rng.normal(0, [0, 1.2, 0.6, *[0.03, 0] * 6])
-            if arms == 2:  # the centre of a plain road could be anywhere along it
-                row[1:3] += rng.normal(0, 5) * np.array([np.cos(row[3]), np.sin(row[3])])
-            row[4::2] *= rng.lognormal(0, 0.12, 6)
-            inputs += list(on_lanes.inputs(row)[~np.eye(arms, dtype=bool)])
-            driven += [lane in truth.driven for lane in lanes]
-    if inputs:
-        return turns.fit_turns(np.array(inputs), np.array(driven), before, rng)
-    if before is None:
-        raise InputError(
-            "learning from scratch needs cases with flow and the turns that are driven"
-        )
-    return {name: before[name] for name in turns.TURN_SHAPES}

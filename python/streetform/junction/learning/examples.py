@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from streetform.junction.evidence import JunctionEvidence
 from streetform.junction.frame import Frame
 from streetform.junction.layout import Layout
+from streetform.junction.learning.surroundings import simulate_approach
 from streetform.junction.scene import Observer, Scene, prepare
 from streetform.junction.simulate import simulate_tracks
-from streetform.junction.surroundings import simulate_approach
 
 Case = tuple[JunctionEvidence, Layout]
 

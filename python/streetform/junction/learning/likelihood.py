@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 
 from streetform._core import junction as core
 from streetform._core import threads
-from streetform.junction.adam import Adam, Blocks
-from streetform.junction.examples import Example
-from streetform.junction.frame import Points
+from streetform.junction.frame import Blocks, Points
 from streetform.junction.groups import Groups
+from streetform.junction.learning.adam import Adam
+from streetform.junction.learning.examples import Example
 from streetform.junction.scene import Scene
 
 _BATCH = 16
@@ -94,6 +94,32 @@ def fit_weights(
             parts = list(pool.map(contrast, (examples[i] for i in batch), rng.spawn(len(batch))))
             adam.step({name: np.mean([part[name] for part in parts], axis=0) for name in start})
     return adam.average
+
+
+def fit_new_member(
+    examples: list[Example],
+    made_up: list[Example],
+    prior: core.Prior,
+    rng: np.random.Generator,
+    progress: Callable[[float], None],
+) -> Blocks:
+    """The made-up approaches teach what a street looks like; the rest then correct that."""
+    fit = partial(fit_weights, prior=prior, rng=rng)
+    rough = fit(
+        examples + made_up,
+        before=None,
+        epochs=5,
+        pace=1,
+        progress=lambda done: progress(0.4 * done),
+    )
+    few = made_up[::20]  # they keep five and six arms possible
+    return fit(
+        examples + few,
+        before=rough,
+        epochs=15,
+        pace=0.7,
+        progress=lambda done: progress(0.4 + 0.6 * done),
+    )
 
 
 def _contrast(
