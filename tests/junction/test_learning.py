@@ -10,6 +10,7 @@ from streetform.junction.learning.surroundings import simulate_approach
 from streetform.junction.scene import prepare
 
 TRUTH = layout([0, 90, 180], center=(15, 2))
+CASE = sf.JunctionEvidence(flow=as_flow([drive(TRUTH, 0, 1), drive(TRUTH, 2, 0)])), TRUTH
 
 
 def test_the_gradient_matches_finite_differences():
@@ -81,3 +82,24 @@ def test_other_files_are_refused(tmp_path, change, message):
 def test_nothing_to_learn_from_is_refused():
     with pytest.raises(sf.InputError, match="no junctions"):
         sf.learn_junction_prior()
+
+
+@pytest.mark.parametrize(
+    "argument", [{"seed": -1}, {"observer": (0, 0)}, {"observer": (0, 0, np.nan)}, {"progress": 1}]
+)
+def test_bad_arguments_are_named(argument):
+    with pytest.raises(sf.InputError, match=next(iter(argument))):
+        sf.learn_junction_prior(cases=[CASE], **argument)
+
+
+def test_cases_may_come_from_an_iterator():
+    assert sf.learn_junction_prior(cases=iter([CASE])) == sf.learn_junction_prior(cases=[CASE])
+
+
+def test_cases_without_turns_are_refused_before_training_from_scratch():
+    stages = set()
+    with pytest.raises(sf.InputError, match="the turns that are driven"):
+        sf.learn_junction_prior(
+            cases=[CASE], from_scratch=True, progress=lambda stage, _: stages.add(stage)
+        )
+    assert stages == {"angles"}

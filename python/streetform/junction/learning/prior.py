@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -21,10 +21,12 @@ from streetform.junction.learning.examples import (
     variants,
 )
 from streetform.junction.learning.likelihood import fit_new_member, fit_weights
-from streetform.junction.learning.turns import fit_turns
+from streetform.junction.learning.turns import fit_turns, shows_turns
 from streetform.junction.prior import JunctionPrior, WidthPrior, core_prior
+from streetform.junction.result import JunctionSettings
 from streetform.junction.scene import Observer
-from streetform.progress import Progress, silent
+from streetform.progress import Progress, require_callback, silent
+from streetform.validation import validated
 
 _PRIOR_CASES = 10  # the weight of the built-in widths
 _DECIMALS = 4
@@ -32,7 +34,7 @@ _DECIMALS = 4
 
 def learn_junction_prior(
     headings: Iterable[ArrayLike] = (),
-    cases: Sequence[Case] = (),
+    cases: Iterable[Case] = (),
     *,
     observer: Observer | None = None,
     left_hand: bool = False,
@@ -46,6 +48,11 @@ def learn_junction_prior(
     Widths and the likelihood's weights come from the cases. They start from the built-in ones,
     and stay those without cases; `from_scratch` needs hundreds of cases.
     """
+    settings = validated(
+        JunctionSettings, observer=observer, left_hand=left_hand, seed=seed, steps=None
+    )
+    require_callback(progress)
+    observer, cases = settings.observer, list(cases)
     for _, truth in cases:
         if len(truth.widths) not in ARM_COUNTS:
             raise InputError(f"a labelled junction has {len(truth.widths)} arms; it needs 2 to 6")
@@ -67,6 +74,11 @@ def learn_junction_prior(
         for seen, truth in cases
     ]
     labelled = [as_example(*case, observer, left_hand) for case in cases]
+    truths = [truth for _, truth in cases]
+    if from_scratch and not any(map(shows_turns, labelled, truths)):
+        raise InputError(
+            "learning from scratch needs cases with flow and the turns that are driven"
+        )
     extra = [*variants(cases, observer, left_hand, rng), *tracks_alone(cases, rng)]
     prior, before = core_prior(angles, widths), start.blocks() if start else None
     if before is None:
@@ -91,7 +103,6 @@ def learn_junction_prior(
         )
     progress("turns", None)
     weights = {name: block.round(_DECIMALS) for name, block in weights.items()}
-    truths = [truth for _, truth in cases]
     weights |= fit_turns(labelled, truths, weights, before, np.random.default_rng([seed, 1]))
     stored = {
         name: block.astype(float).round(_DECIMALS).tolist() for name, block in weights.items()

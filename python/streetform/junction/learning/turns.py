@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streetform._core import junction as core
-from streetform.errors import InputError
 from streetform.junction.frame import MOST_ARMS, Blocks
 from streetform.junction.layout import Layout
 from streetform.junction.learning.adam import Adam
@@ -16,6 +15,10 @@ from streetform.sampling.points import Doubles
 
 _COPIES = 4  # of each true layout
 _STEPS, _BATCH = 1500, 256
+
+
+def shows_turns(example: Example, truth: Layout) -> bool:
+    return truth.driven is not None and example.scene.flow.counts.size > 0
 
 
 def fit_turns(
@@ -28,10 +31,9 @@ def fit_turns(
     """Learns from the true layouts, blurred by about the error that an inferred one has."""
     inputs, driven, core_weights = [], [], core.Weights(weights)
     for example, truth in zip(examples, truths, strict=True):
-        flow, arms = example.scene.flow, len(truth.widths)
-        if truth.driven is None or not flow.counts.size:
+        if not shows_turns(example, truth):
             continue
-        on_lanes = FlowOnLanes(example.scene, core_weights)
+        arms, on_lanes = len(truth.widths), FlowOnLanes(example.scene, core_weights)
         lanes = [(a, b) for a in range(arms) for b in range(arms) if a != b]
         for _ in range(_COPIES):
             row = example.truth + rng.normal(0, [0, 1.2, 0.6, *[0.03, 0] * MOST_ARMS])
@@ -39,14 +41,10 @@ def fit_turns(
                 row[1:3] += rng.normal(0, 5) * np.array([np.cos(row[3]), np.sin(row[3])])
             row[4::2] *= rng.lognormal(0, 0.12, MOST_ARMS)
             inputs += list(on_lanes.inputs(row)[~np.eye(arms, dtype=bool)])
-            driven += [lane in truth.driven for lane in lanes]
-    if inputs:
-        return _fit_network(np.array(inputs), np.array(driven), before, rng)
-    if before is None:
-        raise InputError(
-            "learning from scratch needs cases with flow and the turns that are driven"
-        )
-    return {name: before[name] for name in TURN_SHAPES}
+            driven += [lane in (truth.driven or ()) for lane in lanes]
+    if before is not None and not inputs:
+        return {name: before[name] for name in TURN_SHAPES}
+    return _fit_network(np.array(inputs), np.array(driven), before, rng)
 
 
 def _fit_network(
