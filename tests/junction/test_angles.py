@@ -48,7 +48,7 @@ def test_prefers_what_it_has_seen(prior):
     assert prior.arm_count_probability == pytest.approx(
         {2: 22 / 120, 3: 62 / 120, 4: 32 / 120, 5: 2 / 120, 6: 2 / 120}
     )
-    assert all(len(mixture.weights) <= 16 for mixture in prior.mixtures.values())
+    assert all(len(mixture.weights) <= 10 for mixture in prior.mixtures.values())
 
 
 def test_coinciding_arms_have_no_density(prior):

@@ -80,7 +80,7 @@ def test_which_classes_are_carriageway():
     assert not SolidClass(name="road", ids=(1,), kind="ground", road=False).is_road
 
 
-def test_tiles_give_all_near_rows_and_few_others():
+def test_buckets_give_all_near_rows_and_few_others():
     plan = np.random.default_rng(0).uniform(-300, 300, (5000, 2))
     for center in plan[:20]:
         near, distance = Buckets(plan).near(center, 20), np.abs(plan - center).max(axis=1)

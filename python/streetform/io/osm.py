@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from streetform.errors import InputError
 from streetform.extras import require
-from streetform.io.junctions.roads import Place, Roads
+from streetform.io.junctions.roads import Roads
 
 _MAIN = ("trunk", "primary", "secondary", "tertiary")
 _LINKS = tuple(f"{kind}_link" for kind in _MAIN)
@@ -23,13 +23,13 @@ def read_osm_junctions(path: str | PathLike[str]) -> list[NDArray[np.float64]]:
 
     The junctions of 3 to 6 arms come first, then a fifth as many two-arm points on plain road.
     """
-    roads = read_roads(Path(path))
+    roads = _read_roads(Path(path))
     junctions = roads.junctions()
     plain = roads.plain_places(round(len(junctions) / _JUNCTIONS_PER_PLAIN_SAMPLE))
-    return [_headings(place) for place in (*junctions, *plain)]
+    return [np.sort(np.angle(arms, deg=True) % 360) for arms in (*junctions, *plain)]
 
 
-def read_roads(path: Path) -> Roads:
+def _read_roads(path: Path) -> Roads:
     """The public roads for cars."""
     require("osmium", "osm", "reading OpenStreetMap")
     import osmium
@@ -63,7 +63,3 @@ def _add_way(
         roads.shunned.update(nodes)
     one_way = _ONE_WAY.get(tags.get("oneway", ""), 0)
     roads.add(nodes, located, tags.get("name", ""), one_way, link=tags["highway"] in _LINKS)
-
-
-def _headings(place: Place) -> NDArray[np.float64]:
-    return np.sort(np.angle(place.arms, deg=True) % 360)

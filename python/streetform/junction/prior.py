@@ -18,6 +18,7 @@ from streetform.io.text import read_text
 from streetform.junction.angles import ARM_COUNTS, AnglePrior
 from streetform.junction.frame import Blocks
 from streetform.junction.turns import TURN_SHAPES
+from streetform.validation import as_path
 
 FORMAT = "streetform junction prior"
 FORMAT_VERSION = 1
@@ -60,10 +61,9 @@ class JunctionPrior(BaseModel):
 
     @staticmethod
     def load(path: str | Path) -> JunctionPrior:
+        text = read_text(as_path(path))
         try:
-            content = dict(json.loads(read_text(Path(path))))
-        except InputError:
-            raise
+            content = dict(json.loads(text))
         except (RecursionError, TypeError, ValueError) as error:
             raise InputError(f"{path}: is not a junction prior: {error}") from error
         if content.pop("format", None) != FORMAT:
@@ -82,7 +82,7 @@ class JunctionPrior(BaseModel):
 
     def save(self, path: str | Path) -> None:
         content = {"format": FORMAT, "version": FORMAT_VERSION, **self.model_dump(mode="json")}
-        with replacing(Path(path)) as partial:
+        with replacing(as_path(path)) as partial:
             partial.write_text(json.dumps(content, separators=(",", ":")) + "\n", encoding="utf-8")
 
     def blocks(self, names: Iterable[str] | None = None) -> Blocks:

@@ -10,7 +10,6 @@ from streetform.junction.frame import Points
 from streetform.junction.scene import Observer
 from streetform.model import Model
 from streetform.pipeline.buckets import Buckets
-from streetform.pipeline.overhead import REACH
 
 Rows = NDArray[np.float64]
 
@@ -44,19 +43,17 @@ class Drive:
         ]
         others = np.hstack([motion.tracks[:, :2], motion.tracks[:, 2:] @ turn[:, :2]])
         self._tracks = np.vstack([*own, others])
-        self._flow_buckets, self._track_buckets = (
-            Buckets(self._flow[:, :2]),
-            Buckets(self._tracks[:, 2:]),
-        )
+        self._flow_buckets = Buckets(self._flow[:, :2])
+        self._track_buckets = Buckets(self._tracks[:, 2:])
 
     def traffic(self, center: Rows) -> tuple[Rows, Rows]:
         """Flow and tracks near a place. Each pass of the sensor is a track too."""
-        rows = np.sort(self._track_buckets.near(center, REACH))
+        rows = np.sort(self._track_buckets.near(center, _TRACKED))
         rows = rows[np.hypot(*(self._tracks[rows, 2:] - center[:2]).T) < _TRACKED]
         tracks = self._tracks[rows]
         breaks = (np.diff(rows, prepend=0) > 1) | (np.diff(tracks[:, 0], prepend=0) != 0)
         tracks[:, 0] = breaks.cumsum()
-        flow = self._flow[np.sort(self._flow_buckets.near(center, REACH))]
+        flow = self._flow[np.sort(self._flow_buckets.near(center, _TRACKED))]
         return flow[np.hypot(*(flow[:, :2] - center[:2]).T) < _TRACKED], tracks
 
 

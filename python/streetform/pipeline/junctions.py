@@ -32,10 +32,8 @@ _BESIDE, _SPACING = 9.0, 1.5  # A centre is looked for this far from the route, 
 _APART = 18.0  # Nearer centres are one junction.
 _LEVELS_APART = 4.0
 _MOST_TILT = np.radians(10)  # of an estimated up, from the z of a map projection
-_LEAST_DEPTH, _CLEAR_DEPTH = (
-    6.0,
-    11.0,
-)  # Seen this far beyond its corners, a way may be an arm; is one.
+_LEAST_DEPTH = 6.0  # A way that is seen this far beyond its corners may be an arm.
+_CLEAR_DEPTH = 11.0  # One that is seen this far is an arm.
 
 
 class Found(NamedTuple):

@@ -59,9 +59,8 @@ class Streets:
 
     def kerbs(self) -> Points:
         """The middle of each edge between a cell of the way and one that is not."""
-        edges = []
+        edges, signs = [], np.where(self.cells == UNKNOWN, 0, 2 * self.cells - 1)
         for axis, middle in ((0, 0.5 + 1j), (1, 1 + 0.5j)):
-            signs = np.where(self.cells == UNKNOWN, 0, 2 * self.cells - 1)
             rows, columns = np.nonzero(np.abs(np.diff(signs, axis=axis)) == 2)
             edges.append(columns + 1j * rows + middle)
         return np.asarray(complex(*self.view.grid.origin) + CELL * np.concatenate(edges))

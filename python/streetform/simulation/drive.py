@@ -22,9 +22,9 @@ from streetform.simulation.traffic import LANE, SPEED, Traffic
 
 # Lengths are in metres.
 CORRIDOR_HALF_WIDTH = 11.0
-CORRIDOR_HEIGHT = 5.0
-MAX_RANGE = 25.0
 
+_CORRIDOR_HEIGHT = 5.0
+_MAX_RANGE = 25.0
 _LONGEST = 100_000.0
 _SCAN_SPACING = 2.8
 _SENSOR_HEIGHT = 1.9
@@ -87,7 +87,7 @@ class _Recipe:
         ranges, truth = scene.cast(
             street_from_sensor[:3, 3],
             np.einsum("ij,jn->in", street_from_sensor[:3, :3], directions),
-            MAX_RANGE,
+            _MAX_RANGE,
             traffic=traffic.solids(along / SPEED),
         )
 
@@ -167,19 +167,17 @@ class Drive(FrameSource):
             np.concatenate(truth),
         )
 
-    def in_corridor(
-        self, points: NDArray[np.floating], height: float = CORRIDOR_HEIGHT
-    ) -> NDArray[np.bool_]:
+    def in_corridor(self, points: NDArray[np.floating]) -> NDArray[np.bool_]:
         """Which world points (N, 3) are in the region that is scored.
 
-        It runs along the drive, 11 m to each side of the road's middle, up to `height` above it.
+        It runs along the drive, 11 m to each side of the road's middle, up to 5 m above it.
         """
         street = self.scene.to_street(points)
         ends = int(self._recipe.route != "loop")
         line = self.centre_line if ends else self.centre_line[1:-1]
         _, nearest = KDTree(line).query(street[:, :2], distance_upper_bound=CORRIDOR_HALF_WIDTH)
         inside = (nearest >= ends) & (nearest < len(line) - ends)
-        return np.asarray(inside & (street[:, 2] - GRADE * street[:, 0] <= height))
+        return np.asarray(inside & (street[:, 2] - GRADE * street[:, 0] <= _CORRIDOR_HEIGHT))
 
 
 def simulate_drive(

@@ -27,12 +27,8 @@ _SHARPEST = math.radians(20)  # between arms; less is a lane that peels off, and
 
 _Item = TypeVar("_Item", bound=Hashable)
 
-
-class Place(NamedTuple):
-    centre: complex
-    """In degrees."""
-    arms: list[complex]
-    """A point on each arm, in metres from the centre."""
+Arms = list[complex]
+"""A point on each arm of a junction, in metres from its centre."""
 
 
 class _Edge(NamedTuple):
@@ -66,13 +62,13 @@ class Roads:
                 self.edges[a][b] = _Edge(name, one_way, link)
                 self.edges[b][a] = _Edge(name, -one_way, link)
 
-    def junctions(self) -> list[Place]:
+    def junctions(self) -> list[Arms]:
         """Those of 3 to 6 arms."""
         forks = [node for node, edges in self.edges.items() if len(edges) > 2]
-        places = (self._junction(group) for group in _groups(forks, self._close_forks))
-        return [place for place in places if place and 3 <= len(place.arms) <= 6]
+        found = (self._junction(group) for group in _groups(forks, self._close_forks))
+        return [arms for arms in found if 3 <= len(arms) <= 6]
 
-    def plain_places(self, count: int) -> list[Place]:
+    def plain_places(self, count: int) -> list[Arms]:
         """Up to `count` two-arm points, spread evenly over the road that is far from any fork."""
         places = [
             place
@@ -108,11 +104,12 @@ class Roads:
             if len(ends[1]) > 2 and self._distances(chain)[-1] < limit:
                 yield chain[-1]
 
-    def _junction(self, forks: list[int]) -> Place | None:
+    def _junction(self, forks: list[int]) -> Arms:
+        """No arms, if the forks are not a junction to learn from."""
         centre = sum(self.locations[fork] for fork in forks) / len(forks)
         radius = max(map(abs, self._line(forks, centre)))
         if radius > _LARGEST_RADIUS or not self.shunned.isdisjoint(forks):
-            return None
+            return []
         exits = []
         for chain in (chain for fork in forks for chain in self._chains(fork)):
             if chain[-1] in forks and max(map(abs, self._line(chain, centre))) < _REACH:
@@ -122,8 +119,8 @@ class Roads:
                 exits.append(_Exit(self.edges[chain[0]][chain[1]], line[0], end))
         arms = [_aim(arm) for arm in _groups(exits, lambda a: (b for b in exits if _one_arm(a, b)))]
         if any(_angle(a, b) < _SHARPEST for a, b in combinations(arms, 2)):
-            return None
-        return Place(centre, arms)
+            return []
+        return arms
 
     def _extended(self, chain: list[int], centre: complex) -> list[int]:
         """The chain, continued straight on through other forks until it is out of reach."""
@@ -136,13 +133,13 @@ class Roads:
             nodes.append(onward[np.argmin(turns)])
         return nodes
 
-    def _along(self, chain: list[int]) -> Iterator[Place]:
+    def _along(self, chain: list[int]) -> Iterator[Arms]:
         distances = self._distances(chain)
         for at in np.arange(_PLAIN_CLEARANCE, distances[-1] - _PLAIN_CLEARANCE, _REACH):
             centre = complex(np.interp(at, distances, [self.locations[node] for node in chain]))
             line, ahead = self._line(chain, centre), int(np.searchsorted(distances, at))
             sides = (line[ahead:], line[:ahead][::-1])
-            yield Place(centre, [_at_reach([0, *side]) for side in sides])
+            yield [_at_reach([0, *side]) for side in sides]
 
 
 def _metres(location: complex, origin: complex) -> complex:
