@@ -3,8 +3,9 @@
 import json
 import time
 from collections.abc import Iterable, Sequence, Sized
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import typer
 
@@ -25,9 +26,12 @@ from streetform.model import Model
 from streetform.tasks import Runner, connected
 from streetform.volume.reconstruct import build, extend, working_in
 
+if TYPE_CHECKING:
+    from streetform.cli.side_report import SideReport
+
 SUMMARY_VERSION = 1
 
-_SUMMARY = "summary.json"
+_SUMMARY, _REPORT = "summary.json", "report.html"
 
 
 def reconstruct_into(
@@ -67,7 +71,8 @@ def reconstruct_into(
                 model = extend(base, frames, shelf, runner, check=check)
             else:
                 model = build(frames, shelf, runner, check=check, **settings)
-            with Surface(model, runner, stage / "report.html" if report else None) as surface:
+            with _side_report(stage, model) if report else nullcontext() as side:
+                surface = Surface(model, runner, side)
                 for suffix in suffixes:
                     write_mesh(stage / f"mesh.{suffix}", surface.chunks())
                 if class_meshes:
@@ -89,6 +94,12 @@ def reconstruct_into(
     return model, surface.held
 
 
+def _side_report(folder: Path, model: Model) -> "SideReport":
+    from streetform.cli.side_report import SideReport
+
+    return SideReport(folder / _REPORT, model)
+
+
 def _write_class_meshes(folder: Path, model: Model, runner: Runner) -> None:
     for label in model.volume.solid_labels():
         tiles = model.mesh_tiles(model.classes.names[label], runner)
@@ -102,7 +113,7 @@ def _publish(stage: Path, folder: Path, model: Model) -> None:
     for file in new:
         if (path := folder / file.name).is_dir():
             raise InputError(f"{path}: is a folder, so no file can be written there")
-    outdated = ["report.html", "mesh.class-[0-9]*.ply"]
+    outdated = [_REPORT, "mesh.class-[0-9]*.ply"]
     earlier = root_of(folder / MODEL_NAME)
     if earlier or (folder / "mesh.ply").exists():
         outdated += [f"mesh.{suffix}" for suffix in FORMATS if suffix != "ply"]
