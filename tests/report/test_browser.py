@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from scipy.ndimage import binary_fill_holes
 
-from streetform.report.junction_pages import write_junction_report
+from streetform.report.junction_page import write_junction_report
 from streetform.report.page import write_report
 
 NO_WEBGL = """const get = HTMLCanvasElement.prototype.getContext;

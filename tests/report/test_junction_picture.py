@@ -1,12 +1,10 @@
 import numpy as np
 import pytest
-from PIL import Image
 
 from streetform.junction.evidence import JunctionEvidence, OccupancyGrid
 from streetform.junction.layout import Layout
 from streetform.report import junction_map
 from streetform.report.canvas import FINE, View
-from streetform.report.junction_pages import write_gallery
 from streetform.report.junction_picture import draw_junction
 
 UTM = np.array([456_000.0, 5_430_000.0])
@@ -62,21 +60,3 @@ def test_a_turned_grid_and_the_road_are_where_they_belong(cells_per_metre):
     assert color(15, 25) == junction_map.FREE_COLOR
     assert color(25, 25) == color(0, -20) == junction_map.UNKNOWN_COLOR
     assert color(0, 20) == color(-20, 3) != junction_map.UNKNOWN_COLOR
-
-
-def test_the_gallery_frames_right_in_green_and_wrong_in_red(tmp_path):
-    picture, path = tmp_path / "case.png", tmp_path / "gallery.png"
-    Image.new("RGB", (80, 92), "white").save(picture)
-    write_gallery(path, iter([("a", picture, True), ("b", picture, False)]))
-    with Image.open(path) as sheet:
-        left, right = np.array_split(np.asarray(sheet, int), 2, axis=1)
-    assert (left[..., 1] - left[..., 0]).mean() > 5
-    assert (right[..., 0] - right[..., 1]).mean() > 5
-
-
-def test_a_large_gallery_is_bounded(tmp_path):
-    picture, path = tmp_path / "case.png", tmp_path / "gallery.png"
-    Image.new("RGB", (8, 9)).save(picture)
-    write_gallery(path, ((str(index), picture, True) for index in range(1000)))
-    with Image.open(path) as sheet:
-        assert max(sheet.size) < 4300

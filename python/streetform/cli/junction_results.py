@@ -13,7 +13,8 @@ from streetform.io.junctions.cases import read_truth
 from streetform.io.maps.formats import FORMATS
 from streetform.junction.evidence import JunctionEvidence
 from streetform.junction.result import Junction
-from streetform.report.junction_pages import write_gallery, write_junction_report
+from streetform.report.gallery import write_gallery
+from streetform.report.junction_page import write_junction_report
 from streetform.report.junction_picture import draw_junction
 
 LAYOUT = "layout.json"
