@@ -1,8 +1,7 @@
-"""A picture of the labelled input points beside the labelled mesh, drawn without a GPU."""
+"""A picture of the labelled input points beside the labelled mesh."""
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,21 +14,15 @@ from streetform.junction.result import Junction
 from streetform.rays import MOVING, SKY, votes_from_ids
 from streetform.report.layout_overlay import ARM_COLOR, TURN_COLOR, paint_layout
 from streetform.report.lettering import INK, PAPER, font
+from streetform.report.oblique import draw_mesh, draw_points, fit_view
 from streetform.report.palette import paler
-from streetform.report.raster import Floats, ZBuffer
 
 _PANEL = (900, 680)  # pixels
-_RENDER = (1800, 1360)  # Drawn larger and then reduced, to smooth the edges.
 _MARGIN, _HEADER, _LINE = 28, 60, 34
-
-_AZIMUTH = np.radians(28)  # Between the view and the model's longest horizontal axis.
-_ELEVATION = np.radians(50)
-_LIGHT = np.array([0.6, -0.55, -0.58], np.float32)  # In the view: right, down, away.
 
 _MOVING_COLOR, _UNLABELLED_COLOR = (214, 60, 130), (170, 170, 170)
 _COLORS = 256  # A palette keeps the file small.
 
-_View = tuple[Image.Image, Floats]  # With each pixel's depth.
 _Legend = list[tuple[str, tuple[int, ...]]]
 
 
@@ -74,8 +67,8 @@ def draw_model(
     colors = palette[vertex_labels]
     colors = np.where(np.asarray(observed, bool)[:, None], colors, paler(colors))
 
-    project = _fit_view(shown)
-    model, depth = _draw_mesh(project(vertices), faces, colors.take(faces.T, axis=0).mean(axis=0))
+    project = fit_view(shown)
+    model, depth = draw_mesh(project(vertices), faces, colors.take(faces.T, axis=0).mean(axis=0))
     names = {**dict(enumerate(classes.names)), 0: "unlabelled", MOVING: "moving"}
     present = np.union1d(point_labels, vertex_labels[shown_vertices]).tolist()
     legend = [(names[label], tuple(map(int, palette[label]))) for label in present if label != SKY]
@@ -86,72 +79,9 @@ def draw_model(
         paint_layout(model, depth, project, vertices[ground & shown_vertices], junction)
         title = "Model, paler where inferred, and the junction's layout"
         legend += [("junction arm", ARM_COLOR), ("driven turn", TURN_COLOR)]
-    scans, _ = _draw_points(project(points), palette[point_labels])
+    scans, _ = draw_points(project(points), palette[point_labels])
     page = _compose({"Input: points with noisy labels": scans, title: model}, legend)
     write_png(Path(path), page.quantize(_COLORS), compression=6)
-
-
-def draw_surface(
-    vertices: NDArray[np.float64], faces: NDArray[np.int32], face_colors: NDArray[np.uint8]
-) -> Image.Image:
-    """A mesh alone, in the oblique view of `draw_model`; z is up."""
-    if not len(faces):
-        raise InputError("the mesh has no triangles to draw")
-    image, depth = _draw_mesh(_fit_view(vertices)(vertices), faces.astype(np.intp), face_colors)
-    return image.crop(Image.fromarray(np.isfinite(depth)).getbbox())
-
-
-def _fit_view(shown: NDArray[np.float64]) -> Callable[[NDArray[np.float64]], Floats]:
-    """An orthographic projection, to z-buffer positions, under which `shown` fills a panel."""
-    centre = shown.mean(axis=0)
-    x, y, _ = (shown - centre).T
-    heading = np.arctan2(2 * (x * y).sum(), (x * x - y * y).sum()) / 2 + _AZIMUTH
-    ahead, up = np.array([np.cos(heading), np.sin(heading), 0]), np.array([0, 0, 1])
-    away = np.cos(_ELEVATION) * ahead - np.sin(_ELEVATION) * up
-    right = np.cross(ahead, up)
-    axes = np.stack([right, np.cross(away, right), away])
-
-    def rotate(positions: NDArray[np.float64]) -> NDArray[np.float64]:
-        return np.asarray(np.einsum("ij,nj->in", axes, positions - centre, order="C"))
-
-    rotated = rotate(shown)
-    low, high = rotated.min(axis=1), rotated.max(axis=1)
-    scale = 0.96 * (_RENDER / np.maximum(high - low, 1e-3)[:2]).min()
-    shift = np.array([*(np.array(_RENDER) - scale * (low + high)[:2]) / 2, 10 - scale * low[2]])
-    return lambda positions: (scale * rotate(positions) + shift[:, None]).astype(np.float32)
-
-
-def _draw_points(positions: Floats, colors: Floats) -> _View:
-    buffer = ZBuffer(*_RENDER)
-    buffer.add_points(positions, size=3)
-    return _paint(buffer, colors)
-
-
-def _draw_mesh(positions: Floats, faces: NDArray[np.intp], face_colors: NDArray[Any]) -> _View:
-    buffer = ZBuffer(*_RENDER)
-    buffer.add_triangles(positions, faces)
-    a, b, c = (positions.take(corner, axis=1) for corner in faces.T)
-    normals = np.cross(b - a, c - a, axis=0)
-    normals /= np.copysign(np.maximum(np.linalg.norm(normals, axis=0), 1e-12), -normals[2])
-    light = 0.72 + 0.42 * np.maximum(np.einsum("i,in->n", _LIGHT, normals), 0)
-    return _paint(buffer, face_colors * light[:, None])
-
-
-def _paint(buffer: ZBuffer, colors: NDArray[Any]) -> _View:
-    """Each item in its colour, darkened where nearby pixels are closer to the viewer."""
-    items, depth = buffer.result()
-    padded, (height, width) = np.pad(depth, 16, constant_values=np.nan), depth.shape
-    shadow = np.zeros_like(depth)
-    for down, right in ((0, 2), (2, 0), (5, 5), (5, -5), (0, 13), (13, 0)):
-        # Against the mean of two opposite pixels, so that no plane shades itself.
-        one = padded[16 + down :, 16 + right :][:height, :width]
-        other = padded[16 - down :, 16 - right :][:height, :width]
-        dip = (2 * depth - one - other) * np.float32(0.25 / np.hypot(down, right))
-        shadow += np.fmin(np.fmax(dip, 0), 1)
-    table = np.vstack([colors, PAPER]).clip(0, 255).astype(np.uint8)
-    image = Image.fromarray(table.take(items, axis=0))
-    image.paste((20, 24, 40), mask=Image.fromarray((shadow * 15).astype(np.uint8)))
-    return image, depth
 
 
 def _compose(panels: dict[str, Image.Image], legend: _Legend) -> Image.Image:

@@ -12,8 +12,8 @@ from matplotlib.patches import Patch
 from numpy.typing import ArrayLike, NDArray
 
 from streetform.report import junction_map as layers
+from streetform.report.oblique import draw_surface
 from streetform.report.palette import group_colors, paler
-from streetform.report.picture import draw_surface
 from streetform.report.view import MeshView
 from streetform.settings import Settings
 from streetform.validation import validated
