@@ -28,7 +28,7 @@ def demo(
     seed: Annotated[int, Option(min=0, help="Chooses the streets and the noise.")] = 0,
 ) -> None:
     """Simulate a noisy drive through a junction, infer its model and layout, and score both."""
-    from streetform.cli.junction_results import LAYOUT
+    from streetform.cli.junction_files import LAYOUT
     from streetform.cli.results import reconstruct_into
     from streetform.mesh import Mesh
     from streetform.pipeline import find_junctions

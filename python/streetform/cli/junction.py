@@ -55,11 +55,7 @@ def junction(
 ) -> None:
     """Infer the layout of road junctions from grids, flow and tracks, or along a model's drive."""
     from streetform.cli.bar import progress_bar
-    from streetform.cli.junction_results import (
-        parse_formats,
-        require_replaceable,
-        write_gallery_of,
-    )
+    from streetform.cli.junction_files import parse_formats, require_replaceable
     from streetform.cli.junction_runs import Line, Run
     from streetform.io.atomic import make_folder
     from streetform.io.junctions.cases import find_cases
@@ -99,6 +95,8 @@ def junction(
     for line, is_problem in lines:
         echo(line, err=is_problem)
     if report and len(found) > 1:
+        from streetform.cli.junction_reports import write_gallery_of
+
         write_gallery_of(output, found, arm_counts)
     if failed:
         raise Exit(1)

@@ -9,13 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from streetform.cli.junction_results import (
-    LAYOUT,
-    MAPS,
-    clear,
-    require_replaceable,
-    write_case_report,
-)
+from streetform.cli.junction_files import LAYOUT, MAPS, clear, require_replaceable
 from streetform.errors import InputError
 from streetform.io.junctions.cases import model_at, read_case
 from streetform.io.maps.crs import Projection
@@ -49,10 +43,10 @@ class Run:
     settings: JunctionSettings
     prior: JunctionPrior
     report: bool
-    formats: list[str] | None = None
+    formats: list[str] | None
     """None: with a report, those that can be written."""
-    crs: str | None = None
-    driven_only: bool = False
+    crs: str | None
+    driven_only: bool
 
     def any(self, name: str, path: Path) -> Outcome:
         """One task of a batch. Bad input fails only itself."""
@@ -118,6 +112,8 @@ class Run:
         clear(self.output, name)
         result.save(self.output / name / LAYOUT)
         if self.report:
+            from streetform.cli.junction_reports import write_case_report
+
             write_case_report(self.output / name, evidence, result, road)
         arms = len(result.layout.widths)
         chance, verdict = result.arm_count_probability[arms], result.diagnostics.verdict
