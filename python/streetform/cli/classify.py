@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option, echo
 
+from streetform.cli.options import OutputFolderOption
 from streetform.errors import InputError
 
 _PICTURES = "pictures"
@@ -15,7 +16,7 @@ def classify(
     classifier: Annotated[
         Path, Option(metavar="FILE", help="Written by `streetform learn classifier`.")
     ],
-    output: Annotated[Path, Option("--output", "-o", help="The folder to write to.")],
+    output: OutputFolderOption,
     pictures: Annotated[bool, Option(help="Draw each class's scores.")] = True,
 ) -> None:
     """Give each pixel a class id, and each class a score."""

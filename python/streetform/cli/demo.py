@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, echo
 
+from streetform.cli.options import OutputFolderOption
+
 if TYPE_CHECKING:
     from streetform.simulation.layout_score import LayoutScore
 
@@ -24,7 +26,7 @@ _MESH_SCORES = {
 
 
 def demo(
-    output: Annotated[Path, Option("--output", "-o", help="The folder to write.")] = Path("demo"),
+    output: OutputFolderOption = Path("demo"),
     seed: Annotated[int, Option(min=0, help="Chooses the streets and the noise.")] = 0,
 ) -> None:
     """Simulate a noisy drive through a junction, infer its model and layout, and score both."""

@@ -1,19 +1,11 @@
 """`streetform export`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
-from typer import Argument, Option, echo
+from typer import Option, echo
 
-from streetform.cli.options import MemoryOption
-from streetform.defaults import MODEL_NAME
-
-if TYPE_CHECKING:
-    from streetform.model import Model
-
-ModelArgument = Annotated[
-    Path, Argument(metavar="MODEL", help="A model.zarr, or the folder that holds one.")
-]
+from streetform.cli.options import MemoryOption, ModelArgument, load_model
 
 
 def export(
@@ -39,9 +31,3 @@ def export(
     with progress_bar() as progress:
         vertices = loaded.save_mesh(output, only, progress=progress)
     echo(f"Wrote {output} ({vertices:,} vertices)")
-
-
-def load_model(path: Path, memory: str | None = None) -> "Model":
-    from streetform.io.storage.model_folder import load
-
-    return load(path / MODEL_NAME if (path / MODEL_NAME).is_dir() else path, memory=memory)

@@ -11,6 +11,7 @@ from streetform import defaults
 from streetform.cli.options import (
     LeftHandOption,
     ObserverOption,
+    OutputFolderOption,
     SchedulerOption,
     SeedOption,
     parse_observer,
@@ -25,7 +26,7 @@ def junction(
             help="Folders with map.yaml, flow.csv, tracks.csv or model.zarr, or of them.",
         ),
     ],
-    output: Annotated[Path, Option("--output", "-o", help="The folder to write.")],
+    output: OutputFolderOption,
     observer: ObserverOption = None,
     left_hand: LeftHandOption = False,
     prior: Annotated[

@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""Arguments and options that several commands share."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields
@@ -14,7 +14,12 @@ from streetform.errors import InputError
 
 if TYPE_CHECKING:
     from streetform.io.source import FrameSource
+    from streetform.model import Model
 
+ModelArgument = Annotated[
+    Path, Argument(metavar="MODEL", help="A model.zarr, or the folder that holds one.")
+]
+OutputFolderOption = Annotated[Path, Option("--output", "-o", help="The folder to write.")]
 ObserverOption = Annotated[
     str | None,
     Option(metavar="X,Y,HEADING", help="The pose of a vehicle that approaches the junction."),
@@ -140,6 +145,13 @@ def takes_input(command: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {one.name: one.annotation for one in parameters}
     return run
+
+
+def load_model(path: Path, memory: str | None) -> "Model":
+    from streetform.io.storage.model_folder import load
+
+    inside = path / defaults.MODEL_NAME
+    return load(inside if inside.is_dir() else path, memory=memory)
 
 
 def parse_observer(text: str | None) -> tuple[float, float, float] | None:

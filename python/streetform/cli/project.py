@@ -5,8 +5,7 @@ from typing import Annotated
 
 from typer import Option, echo
 
-from streetform.cli.export import ModelArgument, load_model
-from streetform.cli.options import Input, takes_input
+from streetform.cli.options import Input, ModelArgument, load_model, takes_input
 
 
 @takes_input

@@ -5,18 +5,19 @@ from typing import Annotated
 
 from typer import Option
 
-from streetform.cli.options import Input, SchedulerOption, takes_input
+from streetform.cli.options import Input, OutputFolderOption, SchedulerOption, takes_input
 
 
 @takes_input
 def reconstruct(
     given: Input,
-    output: Annotated[Path, Option("--output", "-o", help="The folder to write.")],
+    output: OutputFolderOption,
     prior: Annotated[
         Path | None, Option(metavar="FILE", help="A TOML file of surface costs.")
     ] = None,
     formats: Annotated[
-        str, Option("--format", metavar="LIST", help="Beside ply: glb, obj or las, with commas.")
+        str,
+        Option("--format", metavar="LIST", help="Beside ply: glb, obj, las or laz, with commas."),
     ] = "ply",
     class_meshes: Annotated[
         bool, Option("--class-meshes", help="Also write a closed mesh for each class.")
