@@ -1,16 +1,11 @@
 import numpy as np
 import pytest
 from PIL import Image
-from typer.testing import CliRunner
 
 import streetform as sf
+from command_line import run
 from painted import paint, train_briefly
-from streetform.cli import app
 from streetform.perception.classifier import Classifier
-
-
-def run(*arguments):
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).output
 
 
 @pytest.fixture(scope="module")

@@ -8,6 +8,8 @@ import trimesh
 from PIL import Image
 
 import streetform as sf
+from command_line import streetform
+from junctions import write_case
 from scenes import BUILDING, FLOOR, GROUND, INTRINSICS, WALL, camera_poses, photograph
 
 CLASSES = """
@@ -21,11 +23,6 @@ name = "wall"
 ids = [12, 13]
 kind = "structure"
 """
-
-
-def streetform(*arguments):
-    command = [sys.executable, "-m", "streetform", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
 @pytest.fixture(scope="module")
@@ -108,3 +105,14 @@ def test_every_exported_name_exists():
     assert [getattr(sf, name) for name in sf.__all__].count(None) == 0
     with pytest.raises(AttributeError):
         sf.recontsruct  # noqa: B018
+
+
+def test_without_a_report_its_code_is_not_imported(room, tmp_path):
+    write_case(tmp_path / "case", [0, 90, 180])
+    for command in (
+        ("reconstruct", room, "--classes", room / "classes.toml", "--voxel-size", 0.5),
+        ("junction", tmp_path / "case"),
+    ):
+        result = streetform(*command, "-o", tmp_path, "--no-report", PYTHONPROFILEIMPORTTIME="1")
+        assert result.returncode == 0, result.stderr
+        assert "streetform.cli" in result.stderr and "streetform.report" not in result.stderr

@@ -1,20 +1,11 @@
 import json
-import os
-import subprocess
-import sys
 
 import pytest
 from PIL import Image
 
 import streetform as sf
+from command_line import streetform
 from junctions import TEE_TURNS, write_case
-
-
-def streetform(*arguments, **variables):
-    command = [sys.executable, "-m", "streetform", *map(str, arguments)]
-    return subprocess.run(
-        command, capture_output=True, text=True, check=False, env=os.environ | variables
-    )
 
 
 @pytest.fixture

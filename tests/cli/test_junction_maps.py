@@ -4,11 +4,10 @@ from xml.etree import ElementTree
 import numpy as np
 import pyproj
 import pytest
-from typer.testing import CliRunner
 
+from command_line import invoke
 from junctions import drive, layout
 from streetform import extras
-from streetform.cli import app
 
 NAME = '=<script>"a"'
 MAPS = {"layout.geojson", "layout.osm", "layout.xodr"}
@@ -26,8 +25,8 @@ def run(tmp_path):
             for t, point in enumerate(drive(TRUTH, *turn, side))
         ]
         np.savetxt(tmp_path / f"{NAME}.csv", rows, "%.9f", ",", header=header)
-        arguments = ["junction", str(tmp_path / f"{NAME}.csv"), "-o", str(tmp_path), *options]
-        result = CliRunner().invoke(app, [*arguments, "--steps", "1000"])
+        arguments = tmp_path / f"{NAME}.csv", "-o", tmp_path, *options
+        result = invoke("junction", *arguments, "--steps", 1000)
         return result, {path.name: path for path in tmp_path.glob("*/*")}
 
     return run

@@ -4,23 +4,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
+from command_line import invoke
 from flat_town import model_of, star
-from streetform.cli import app
 
 PATH = np.arange(-30, 1, 10) - 1.7j
-
-
-def junction(*arguments):
-    return CliRunner().invoke(app, ["junction", *map(str, arguments)])
 
 
 def test_a_reconstruction_gives_a_folder_for_each_junction(tmp_path):
     drive, out = tmp_path / "drive", tmp_path / "out"
     model_of(PATH, star(4, (0, 90, 180))).save(drive / "model.zarr")
     (tmp_path / "case.csv").write_text("id,t,x,y\n1,0,0,0\n1,1,9,0\n1,2,18,0\n")
-    assert junction(drive, tmp_path / "case.csv", "-o", out).exit_code == 0
+    assert invoke("junction", drive, tmp_path / "case.csv", "-o", out).exit_code == 0
     assert sorted(path.name for path in out.iterdir()) == ["case", "drive-junction-1"]
     result = out / "drive-junction-1"
     layouts = {f"layout.{suffix}" for suffix in ("json", "geojson", "osm", "xodr")}
@@ -31,11 +26,11 @@ def test_a_reconstruction_gives_a_folder_for_each_junction(tmp_path):
 
     shutil.rmtree(drive)
     shutil.copytree(Path(__file__).parents[1] / "data" / "version-1.zarr", drive / "model.zarr")
-    failed = junction(drive, "-o", out)
+    failed = invoke("junction", drive, "-o", out)
     assert failed.exit_code == 1 and "reconstruct it again" in failed.output
     assert "still holds an earlier result" in failed.output and result.exists()
 
     model_of(PATH, star(0, (0, 180))).save(drive / "model.zarr")
-    plain = junction(drive / "model.zarr", "-o", out)
+    plain = invoke("junction", drive / "model.zarr", "-o", out)
     assert plain.exit_code == 0 and "drive: there is no junction along the drive" in plain.output
     assert not result.exists()

@@ -4,17 +4,13 @@ import numpy as np
 import pytest
 import trimesh
 from PIL import Image
-from typer.testing import CliRunner
 
 import scenes
 import streetform as sf
+from command_line import run
 from streetform import defaults, extras
-from streetform.cli import app
 from streetform.cli.results import reconstruct_into
-
-
-def run(*arguments):
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).output
+from volumes import contents
 
 
 def make(folder, formats=("ply",), frames=None, voxel_size=0.2, **options):
@@ -23,10 +19,6 @@ def make(folder, formats=("ply",), frames=None, voxel_size=0.2, **options):
     return reconstruct_into(
         folder, frames, report=False, class_meshes=False, formats=formats, **options
     )
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +71,7 @@ def test_an_earlier_run_survives_a_failed_write_whole(tmp_path, monkeypatch, fai
     after = contents(tmp_path)
     assert before.items() <= after.items()
     kept_for_a_rerun = after.keys() - before.keys()
-    assert all(tmp_path / "model.zarr" in path.parents for path in kept_for_a_rerun)
+    assert all(name.startswith("model.zarr/") for name in kept_for_a_rerun)
 
 
 def test_export(made, tmp_path):

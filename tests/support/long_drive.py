@@ -7,11 +7,10 @@ from functools import cache
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
 import streetform as sf
+from command_line import run as run
 from scan_files import write_poses
-from streetform.cli import app
 from streetform.io.scans.placing import PlacedScan
 from streetform.volume.solving import TileSolver
 from volumes import contents
@@ -44,10 +43,6 @@ def build(frames, **options):
     """From frames, or from a folder of them."""
     frames = sf.read_frames(frames) if hasattr(frames, "is_dir") else frames
     return sf.reconstruct(frames, **({"classes": "urban", "check": False} | GRID | options))
-
-
-def run(*arguments):
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).output
 
 
 def command(folder, output, *flags):
