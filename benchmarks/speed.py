@@ -1,4 +1,4 @@
-"""Times every feature beside its peers, and prints the tables of docs/benchmarks.md.
+"""Times every feature beside its peers, and prints the tables of docs/benchmarks.md and timings.md.
 
 Each measurement has a process of its own. Progress goes to standard error. Needs Linux, and
 `pip install ".[bench]"` for the peers; one that is missing is reported as skipped.

@@ -45,17 +45,10 @@ def export(path: str, suffix: str) -> Figures:
 
 def report(path: str) -> Figures:
     from streetform.report.page import write_report
-    from streetform.report.view import MeshView
 
     model = sf.load(path)
     mesh = model.mesh()
-
-    def write(file: Path) -> None:
-        view = MeshView(model.settings, model.classes)
-        view.add(mesh)
-        write_report(file, model, view)
-
-    return _written(write, "report.html")
+    return _written(lambda file: write_report(file, model, mesh), "report.html")
 
 
 def project(path: str, truth: dict) -> Figures:
