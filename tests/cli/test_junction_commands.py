@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 import streetform as sf
-from command_line import streetform
+from command_line import run, streetform
 from junctions import TEE_TURNS, write_case
 
 
@@ -82,3 +82,11 @@ def test_a_learned_prior_is_plotted_and_can_be_used(cases, tmp_path):
         streetform("junction", cases, "-o", tmp_path, "--prior", prior, "--no-report").returncode
         == 0
     )
+
+
+def test_a_map_written_into_a_case_is_not_taken_for_an_extract(cases, tmp_path):
+    case = cases / "<b>right"
+    run("junction", case, "-o", cases, "--no-report", "--format", "lanelet2", "--steps", 1000)
+    assert (case / "layout.osm").exists()
+    said = run("learn", "junction-prior", case, cases / "wrong", "-o", tmp_path / "mine.json")
+    assert "0 mapped junctions and 2 labelled cases" in said

@@ -70,7 +70,10 @@ def junction_prior(
 
 
 def _extracts_at(path: Path) -> list[Path]:
-    files = sorted(path.iterdir()) if path.is_dir() else [path]
+    """Not the Lanelet2 map that `streetform junction` may have written into a case's folder."""
+    from streetform.cli.junction_files import MAPS
+
+    files = sorted(set(path.iterdir()) - {path / MAPS["lanelet2"]}) if path.is_dir() else [path]
     return [
         file for file in files if {".osm", ".pbf"} & {suffix.lower() for suffix in file.suffixes}
     ]
