@@ -19,7 +19,7 @@ MEDIAN, SLOWEST, CONVERGED = 50, 100, 0.95
 
 
 def write_cases(folder: str) -> None:
-    from streetform.junction.simulate import simulate_tracks
+    from streetform.junction.learning.tracks import simulate_tracks
 
     rng, angles = np.random.default_rng(inputs.SEED), sf.JunctionPrior.built_in().angles
     for index in range(CASES):

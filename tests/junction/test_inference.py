@@ -3,7 +3,7 @@ import pytest
 
 import streetform as sf
 from junctions import as_flow, drive, heading_error, layout
-from streetform.junction.simulate import simulate_tracks
+from streetform.junction.learning.tracks import simulate_tracks
 
 CROSSROADS = layout([10, 100, 190, 280], center=(3, -2))
 TURNS = [(0, 2), (2, 0), (1, 3), (3, 1), (0, 1), (2, 1)]

@@ -12,8 +12,8 @@ from streetform.junction.evidence import JunctionEvidence
 from streetform.junction.frame import Frame
 from streetform.junction.layout import Layout
 from streetform.junction.learning.surroundings import simulate_approach
+from streetform.junction.learning.tracks import simulate_tracks
 from streetform.junction.scene import Observer, Scene, prepare
-from streetform.junction.simulate import simulate_tracks
 
 Case = tuple[JunctionEvidence, Layout]
 

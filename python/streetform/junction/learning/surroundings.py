@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from streetform.junction.evidence import JunctionEvidence, OccupancyGrid
 from streetform.junction.frame import Points, as_pairs
 from streetform.junction.layout import Layout
-from streetform.junction.simulate import simulate_tracks
+from streetform.junction.learning.tracks import simulate_tracks
 
 _CELL, _REACH = 0.5, 60.0
 _SIDE = round(2 * _REACH / _CELL)
