@@ -6,12 +6,6 @@
 namespace streetform {
 namespace {
 
-template <class T>
-Array<T> table(const std::vector<std::array<T, 3>>& rows) {
-  return Array<T>({py::ssize_t(rows.size()), py::ssize_t(3)},
-                  reinterpret_cast<const T*>(rows.data()));
-}
-
 void add(Clusters& clusters, const Array<double>& vertices, const Array<uint8_t>& groups,
          const std::optional<Array<uint8_t>>& colors, const Array<int32_t>& faces) {
   const auto points = rows_of<Clusters::Point>(vertices);
@@ -27,9 +21,10 @@ void add(Clusters& clusters, const Array<double>& vertices, const Array<uint8_t>
 }
 
 py::tuple result(const Clusters& clusters) {
-  const auto [vertices, colors, faces, groups] = clusters.result();
-  return py::make_tuple(table(vertices), table(colors), table(faces),
-                        Array<uint8_t>(groups.size(), groups.data()));
+  auto [vertices, colors, faces, groups] = clusters.result();
+  return py::make_tuple(
+      to_array<double>(std::move(vertices), 3), to_array<uint8_t>(std::move(colors), 3),
+      to_array<int32_t>(std::move(faces), 3), to_array<uint8_t>(std::move(groups), 1));
 }
 
 }  // namespace

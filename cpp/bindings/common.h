@@ -41,6 +41,16 @@ std::span<const Element> rows_of(const Array<T>& array) {
   return {reinterpret_cast<const Element*>(array.data()), size_t(array.shape(0))};
 }
 
+// Hands a vector to NumPy without a copy, as rows of `width` values of T, or flat if that is 1.
+template <class T, class Vector>
+Array<T> to_array(Vector&& values, py::ssize_t width) {
+  const auto* owned = new Vector(std::move(values));
+  const py::capsule owner(owned, [](void* p) { delete static_cast<Vector*>(p); });
+  const py::ssize_t rows = owned->size() * sizeof(owned->front()) / sizeof(T) / width;
+  const auto shape = width == 1 ? std::vector{rows} : std::vector{rows, width};
+  return Array<T>(shape, reinterpret_cast<const T*>(owned->data()), owner);
+}
+
 void bind_solver(py::module_& module);
 void bind_reconstruction(py::module_& module);
 void bind_clusters(py::module_& module);

@@ -6,16 +6,6 @@
 namespace streetform {
 namespace {
 
-// Hands a vector to NumPy without a copy, as rows of `width` values of T, or flat if that is 1.
-template <class T, class Vector>
-Array<T> to_array(Vector&& values, py::ssize_t width) {
-  const auto* owned = new Vector(std::move(values));
-  const py::capsule owner(owned, [](void* p) { delete static_cast<Vector*>(p); });
-  const py::ssize_t rows = owned->size() * sizeof(owned->front()) / sizeof(T) / width;
-  const auto shape = width == 1 ? std::vector{rows} : std::vector{rows, width};
-  return Array<T>(shape, reinterpret_cast<const T*>(owned->data()), owner);
-}
-
 using Corners = std::array<int, 4>;  // a window's low x and y, then its high ones
 
 Window window_of(const Corners& c) { return {{c[0], c[1]}, {c[2], c[3]}}; }
@@ -166,6 +156,8 @@ Grid grid_of(const Array<int32_t>& bricks) {
 }  // namespace
 
 void bind_reconstruction(py::module_& module) {
+  module.attr("BRICK_SIDE") = kSide, module.attr("MAX_LABELS") = kMaxLabels;
+  module.attr("MOVING") = kMoving, module.attr("SKY") = kSky;
   module.attr("LONGEST_RAY") = kLongestRay;
   module.attr("MEASUREMENT_FLOATS") = kMeasurementFloats;
   py::class_<Region>(module, "Region").def("voxels", [](const Region& self, const Corners& within) {

@@ -2,6 +2,7 @@
 // which must be compiled under one set of flags only.
 #pragma once
 
+#include <bit>
 #include <cstdint>  // defines __GLIBC__
 #include <numbers>
 #include <type_traits>
@@ -52,6 +53,19 @@ SF_IN_CLONE void look_up(const Number (&table)[2 * kBlock], const int* indices, 
 #else
   for (int i = 0; i < kBlock; ++i) found[i] = table[indices[i] & (2 * kBlock - 1)];
 #endif
+}
+
+// 64 bytes that are 0 or 1, as the bits of a word.
+SF_IN_CLONE uint64_t packed(const uint8_t* flags) {
+  static_assert(std::endian::native == std::endian::little);
+  uint64_t bits = 0;
+#pragma GCC unroll 8
+  for (int at = 0; at < 64; at += 8) {
+    uint64_t eight;
+    __builtin_memcpy(&eight, flags + at, 8);
+    bits |= eight * 0x0102040810204080 >> 56 << at;
+  }
+  return bits;
 }
 
 // Of a positive, finite number, to about the type's precision.

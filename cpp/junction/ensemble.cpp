@@ -1,26 +1,11 @@
 #include "junction/ensemble.h"
 
-#include <bit>
-
 namespace streetform::junction {
 namespace {
 
 using cloned::kBlock;
 
 constexpr float kEmpty = 0.004f;  // a box with less holds only the tables' rounding
-
-// 64 bytes that are 0 or 1, as the bits of a word.
-SF_IN_CLONE uint64_t packed(const uint8_t* flags) {
-  static_assert(std::endian::native == std::endian::little);
-  uint64_t bits = 0;
-#pragma GCC unroll 8
-  for (int at = 0; at < 64; at += 8) {
-    uint64_t eight;
-    __builtin_memcpy(&eight, flags + at, 8);
-    bits |= eight * 0x0102040810204080 >> 56 << at;
-  }
-  return bits;
-}
 
 // The outputs of a layer, as they are added up. They are meant to stay in registers.
 template <int Size>
@@ -71,7 +56,8 @@ SF_CLONED void encode_sides(const Ensemble& ensemble, const Boxes* sides, Code& 
     }
   uint64_t words[2][kWords];
   for (int side = 0; side < 2; ++side)
-    for (int word = 0; word < kWords; ++word) words[side][word] = packed(filled[side] + 64 * word);
+    for (int word = 0; word < kWords; ++word)
+      words[side][word] = cloned::packed(filled[side] + 64 * word);
   alignas(64) float outputs[2][kOutputs];
   for (int side = 0; side < 2; ++side) {
     Sums<kOutputs> sums;

@@ -43,6 +43,11 @@ class _Frame(ABC):
         except InputError as error:
             raise InputError(f"{self.name or type(self).__name__}: {error}") from None
 
+    @property
+    def has_labels(self) -> bool:
+        """Whether it has ids or scores."""
+        return any(given is not None for given in (self.labels, self.probabilities, self.logits))
+
     @abstractmethod
     def _normalise_geometry(self) -> None: ...
 

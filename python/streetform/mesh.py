@@ -78,7 +78,7 @@ class Mesh:
         """Draw it with matplotlib, with a legend of its classes."""
         from streetform.report.plots import plot_mesh
 
-        return plot_mesh(self, ax, up=self.up)
+        return plot_mesh(self, ax)
 
     def description(self) -> dict[str, object]:
         """All but the arrays, ready for JSON."""

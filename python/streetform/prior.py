@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from streetform import _core
 from streetform.errors import InputError
 
-MAX_LABELS = 64
+MAX_LABELS = _core.MAX_LABELS
 MAX_VERTICES = 256
 
 # The solver squares costs in single precision, which ends at 3e38.
@@ -43,7 +44,6 @@ class Shape:
 
     def support(self, normals: ArrayLike) -> NDArray[np.float64]:
         """The Wulff shape's support function at each of `normals`, (..., 3), without `cost`."""
-        from streetform import _core
         from streetform.volume.costs import pair_cost
 
         points = np.asarray(normals, np.float32)

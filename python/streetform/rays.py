@@ -12,8 +12,7 @@ from streetform.classes import ClassSet
 from streetform.pixels import pixel_directions
 from streetform.prior import MAX_LABELS
 
-MOVING = 254
-SKY = 255
+MOVING, SKY = _core.MOVING, _core.SKY
 CLIP = 3.0  # A class that is e^CLIP times less likely than the best one gets no support.
 TOP_CLASSES = 3
 NO_LABEL = -(1 << 15)  # The input id of a pixel that no label image covers.

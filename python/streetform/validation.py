@@ -14,10 +14,10 @@ from streetform.errors import InputError
 _RIGID_TOLERANCE = 5e-3
 
 
-Settings = TypeVar("Settings", bound=BaseModel)
+Model = TypeVar("Model", bound=BaseModel)
 
 
-def validated(model: type[Settings], **values: object) -> Settings:
+def validated(model: type[Model], **values: object) -> Model:
     try:
         return model.model_validate(values)
     except ValidationError as error:
@@ -26,6 +26,14 @@ def validated(model: type[Settings], **values: object) -> Settings:
         problem = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
         problem = "has too few values" if first["type"] == "missing" else problem
         raise InputError(f"{name} {problem}, but is {values[name]!r}") from error
+
+
+def first_fault(error: ValidationError) -> str:
+    """Where a JSON value is wrong, and how: "arms[0].width: field required"."""
+    first = error.errors()[0]
+    place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in first["loc"])
+    cause = first["msg"][0].lower() + first["msg"][1:]
+    return f"{place.removeprefix('.')}: {cause}" if place else cause
 
 
 def as_path(path: object, what: str = "path") -> Path:

@@ -1,6 +1,7 @@
 import pytest
 
-from long_drive import build, command, run, write_scans
+from command_line import run
+from long_drive import build, command, write_scans
 
 
 @pytest.fixture(scope="session")

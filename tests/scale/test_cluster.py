@@ -10,8 +10,9 @@ import pytest
 from distributed import Client, LocalCluster
 
 import streetform as sf
+from command_line import run
 from flat_town import model_of, star
-from long_drive import build, command, results, run, scans, write_scans
+from long_drive import build, command, results, scans, write_scans
 from streetform import _core, tasks
 from streetform.memory import Budget
 from volumes import assert_same, contents

@@ -14,7 +14,8 @@ import numpy as np
 import pytest
 
 import streetform as sf
-from long_drive import build, command, interrupted, results, run, scans, tally, write_scans
+from command_line import run
+from long_drive import build, command, interrupted, results, scans, tally, write_scans
 from streetform.io.source import FrameSource
 from streetform.io.storage.lock import locked
 from volumes import agreement, assert_same, contents

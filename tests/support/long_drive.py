@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 import streetform as sf
-from command_line import run as run
 from scan_files import write_poses
 from streetform.io.scans.placing import PlacedScan
 from streetform.volume.solving import TileSolver

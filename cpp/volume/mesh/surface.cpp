@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "common/cloned.h"
 #include "common/parallel.h"
 #include "volume/mesh/fitting.h"
 
@@ -50,10 +51,7 @@ struct Field {
   static Voxels labelled(const uint8_t* labels, int label) {
     uint8_t equal[kVoxels];
     for (int voxel = 0; voxel < kVoxels; ++voxel) equal[voxel] = labels[voxel] == uint8_t(label);
-    Voxels voxels = 0;
-    const auto eights = std::bit_cast<std::array<uint64_t, 8>>(equal);
-    for (int i = 0; i < 8; ++i) voxels |= eights[i] * 0x0102040810204080 >> 56 << 8 * i;
-    return voxels;
+    return cloned::packed(equal);
   }
 
   static std::vector<Coord> bricks_of(std::span<const LabelledRows> volume, const Window& window,

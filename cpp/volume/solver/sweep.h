@@ -1,4 +1,4 @@
-// Primal-dual steps over many bricks, with one pass through memory per step.
+// Primal-dual steps over many bricks, with one pass through memory for several steps.
 #pragma once
 
 #include <vector>

@@ -11,8 +11,12 @@ _Ints: TypeAlias = NDArray[np.int32]
 _Cost: TypeAlias = tuple[Sequence[float], _Floats, _Floats]
 _Prior: TypeAlias = tuple[Sequence[_Cost], _Ints]
 
+BRICK_SIDE: int
 LONGEST_RAY: float
+MAX_LABELS: int
 MEASUREMENT_FLOATS: int
+MOVING: int
+SKY: int
 
 def instruction_set() -> str: ...
 def threads() -> int: ...

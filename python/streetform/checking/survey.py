@@ -45,7 +45,7 @@ class Survey:
         crs = crs or getattr(frames, "crs", None)
         given = {"voxel_size": voxel_size, "crs": crs, "tile_size": tile_size}
         if crs is not None:
-            from streetform.io.meshes.crs import metric_crs
+            from streetform.io.crs import metric_crs
 
             metric_crs(crs)
         self.settings = validated(Settings, **given, up=defaults.UP if up is None else up)
@@ -54,7 +54,7 @@ class Survey:
         self.classes = load_classes("free-solid" if classes is None else classes)
 
         self.sample = take_sample(frames)
-        self.is_labelled = any(map(has_labels, self.sample.frames.values()))
+        self.is_labelled = any(frame.has_labels for frame in self.sample.frames.values())
         self.lacks_labels = not self.is_labelled and len(self.classes.classes) > 1
         posed = {i: f for i, f in self.sample.frames.items() if np.isfinite(f.pose).all()}
         views = {index: View(frame, self.classes) for index, frame in posed.items()}
@@ -116,7 +116,3 @@ def _first_position(positions: NDArray[np.float64], voxel_size: float) -> list[f
     steps = np.linalg.norm(np.diff(positions[:3], axis=0), axis=1) / voxel_size
     is_stray = len(steps) == 2 and steps[0] > _core.LONGEST_RAY >= steps[1]
     return list(map(float, positions[int(is_stray)]))
-
-
-def has_labels(frame: Frame) -> bool:
-    return any(given is not None for given in (frame.labels, frame.probabilities, frame.logits))

@@ -34,9 +34,9 @@ def demo(
     from streetform.cli.results import reconstruct_into
     from streetform.mesh import Mesh
     from streetform.pipeline import find_junctions
-    from streetform.report.picture import draw_model
+    from streetform.report.picture import along_arms, draw_model
     from streetform.simulation.drive import simulate_drive
-    from streetform.simulation.layout_score import along_arms, score_layout
+    from streetform.simulation.layout_score import score_layout
     from streetform.simulation.score import score_mesh
 
     drive = simulate_drive(_LENGTH, seed, route="straight", beams=_BEAMS)

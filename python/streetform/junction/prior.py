@@ -18,7 +18,7 @@ from streetform.io.text import read_text
 from streetform.junction.angles import ARM_COUNTS, AnglePrior
 from streetform.junction.frame import Blocks
 from streetform.junction.turns import TURN_SHAPES
-from streetform.validation import as_path
+from streetform.validation import as_path, first_fault
 
 FORMAT = "streetform junction prior"
 FORMAT_VERSION = 1
@@ -76,9 +76,7 @@ class JunctionPrior(BaseModel):
         try:
             return JunctionPrior.model_validate(content)
         except ValidationError as error:
-            first = error.errors()[0]
-            place = ".".join(map(str, first["loc"]))
-            raise InputError(f"{path}: is damaged: {place} {first['msg']}") from error
+            raise InputError(f"{path}: is damaged: {first_fault(error)}") from error
 
     def save(self, path: str | Path) -> None:
         content = {"format": FORMAT, "version": FORMAT_VERSION, **self.model_dump(mode="json")}

@@ -23,7 +23,6 @@ _CLEARANCE, _HEADROOM = 0.45, 2.0  # What lies between these, above the ground, 
 _STOREY, _STEEPEST = 4.0, 0.25  # Points further above or below the centre are on another level.
 _WIDEST_OBSTACLE = 5.5  # Without classes, anything narrower is not taken for the ground.
 _ROOTED = ("structure", "vegetation")  # Unlike a parked car, these do not stand on a road.
-_VOTES, _VOTED = slice(18, 22), slice(22, 26)  # columns of the volume's measurements
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +71,7 @@ class Overhead:
         origin = np.round((center[:2] - reach) / CELL) * CELL
         corners = (origin - self._origin[:2] + [[0], [side * CELL + self._size]]) // self._size
         measured = self._volume.measured(Window(*corners.astype(int).ravel().tolist()))
-        sums = measured.measurements[:, 1:5]
-        points = (measured.measured_voxels + sums[:, 1:] / sums[:, :1]) * self._size + self._origin
+        points = measured.mean_points() * self._size + self._origin
         x, y = np.floor((points[:, :2] - origin) / CELL).astype(np.intp).T
         away = points - center
         kept = (np.minimum(x, y) >= 0) & (np.maximum(x, y) < side)
@@ -112,9 +110,7 @@ class Overhead:
             open_ = np.flatnonzero(labels == 0)
             labels[open_] = self._volume.look_up(voxels[open_] + np.array(step, np.int32))[1][0]
         is_solid = labels > 0
-        sums = measured.measurements[~is_solid]
-        best = sums[:, _VOTES].argmax(axis=1)
-        labels[~is_solid] = sums[:, _VOTED][np.arange(len(best)), best]
+        labels[~is_solid] = measured.take(np.flatnonzero(~is_solid)).best_votes()
         return labels, is_solid
 
     def _seen_through(self, origin: NDArray[Any], ground: NDArray[Any]) -> NDArray[np.bool_]:

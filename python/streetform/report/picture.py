@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw
 from streetform.classes import ClassSet
 from streetform.errors import InputError
 from streetform.io.images import write_png
+from streetform.junction.layout import Layout
 from streetform.junction.result import Junction
 from streetform.rays import MOVING, SKY, votes_from_ids
 from streetform.report.layout_overlay import ARM_COLOR, TURN_COLOR, paint_layout
@@ -24,6 +25,17 @@ _MOVING_COLOR, _UNLABELLED_COLOR = (214, 60, 130), (170, 170, 170)
 _COLORS = 256  # A palette keeps the file small.
 
 _Legend = list[tuple[str, tuple[int, ...]]]
+_ARM_LENGTH, _VERGE = 23.0, 8.0  # In metres; the verge reaches past the fronts of the houses.
+
+
+def along_arms(layout: Layout, points: NDArray[np.floating]) -> NDArray[np.bool_]:
+    """Which world points (N, 3) are on or beside the first 23 m of an arm."""
+    places = (points[:, :2] - layout.center) @ [1, 1j]
+    inside = np.zeros(len(points), bool)
+    for heading, width in zip(np.radians(layout.headings_deg), layout.widths, strict=True):
+        local, half = places * np.exp(-1j * heading), width / 2 + _VERGE
+        inside |= (local.real > -_VERGE) & (local.real < _ARM_LENGTH) & (np.abs(local.imag) < half)
+    return inside
 
 
 def draw_model(

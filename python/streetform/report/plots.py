@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.patches import Patch
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from streetform.report import junction_map as layers
 from streetform.report.oblique import draw_surface
@@ -38,9 +38,9 @@ def plot_model(model: Model, ax: Axes | None = None) -> Axes:
     return _surface(ax, vertices, faces, group_colors(colors)[groups], key)
 
 
-def plot_mesh(mesh: Mesh, ax: Axes | None = None, *, up: str | ArrayLike = "z") -> Axes:
+def plot_mesh(mesh: Mesh, ax: Axes | None = None) -> Axes:
     """The mesh from above at a slant, with a legend of its classes."""
-    rotation = validated(Settings, voxel_size=1, up=up).grid_from_world()
+    rotation = validated(Settings, voxel_size=1, up=mesh.up).grid_from_world()
     colors = np.where(mesh.observed[:, None], mesh.class_colors, paler(mesh.class_colors))
     ids, first = np.unique(mesh.labels, return_index=True)
     names = [mesh.class_names.get(id_, str(id_)) for id_ in ids.tolist()]

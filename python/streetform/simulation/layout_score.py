@@ -1,14 +1,11 @@
-"""Scores an inferred junction against a true one, and tells what lies along its arms."""
+"""Scores an inferred junction against a true one."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from streetform.junction.layout import Layout
-
-_ARM_LENGTH, _VERGE = 23.0, 8.0  # In metres; the verge reaches past the fronts of the houses.
 
 
 @dataclass(frozen=True)
@@ -43,13 +40,3 @@ def score_layout(layout: Layout, truth: Layout) -> LayoutScore:
         true_turns=len(true_driven),
         false_turns=len(driven) - found,
     )
-
-
-def along_arms(layout: Layout, points: NDArray[np.floating]) -> NDArray[np.bool_]:
-    """Which world points (N, 3) are on or beside the first 23 m of an arm."""
-    places = (points[:, :2] - layout.center) @ [1, 1j]
-    inside = np.zeros(len(points), bool)
-    for heading, width in zip(np.radians(layout.headings_deg), layout.widths, strict=True):
-        local, half = places * np.exp(-1j * heading), width / 2 + _VERGE
-        inside |= (local.real > -_VERGE) & (local.real < _ARM_LENGTH) & (np.abs(local.imag) < half)
-    return inside

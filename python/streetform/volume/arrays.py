@@ -17,7 +17,7 @@ from streetform.errors import InputError
 from streetform.io.storage.shelf import Shelf
 from streetform.volume.tiling import Window
 
-SIDE = 4
+SIDE = _core.BRICK_SIDE
 """Voxels along each side of a brick."""
 
 _VOXELS = SIDE**3
@@ -100,8 +100,23 @@ class Measured(_Rows):
     """(M, 26): the sums that place, colour and label the surface."""
 
     @property
+    def frames(self) -> NDArray[np.float32]:
+        """How many hit each voxel, each counting by its confidence."""
+        return self.measurements[:, 0]
+
+    @property
     def is_colored(self) -> bool:
         return bool(self.measurements[:, 17].any())
+
+    def mean_points(self) -> NDArray[np.float64]:
+        """(M, 3), in voxels."""
+        offsets = self.measurements[:, 2:5] / self.measurements[:, 1:2]
+        return np.asarray(self.measured_voxels + offsets)
+
+    def best_votes(self) -> NDArray[np.uint8]:
+        """The label with the most votes in each voxel; 0 without any."""
+        votes, labels = self.measurements[:, 18:22], self.measurements[:, 22:26]
+        return np.asarray(labels[np.arange(len(votes)), votes.argmax(axis=1)], np.uint8)
 
 
 @dataclass(frozen=True, eq=False)

@@ -61,9 +61,7 @@ class _Walker(pickle.Pickler):
             isinstance(value, FunctionType)
             and str(value.__module__).split(".")[0] not in _KNOWN_CODE
         ):
-            return secrets.token_hex(
-                16
-            )  # What it reads is unknown, so it never counts as the same.
+            return secrets.token_hex(16)  # What it reads is unknown, so it is never the same.
         return self._state(value) if isinstance(value, Path) else None
 
     @cached_property

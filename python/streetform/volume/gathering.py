@@ -14,7 +14,7 @@ import numpy as np
 
 from streetform import _core
 from streetform.checking.sample import Sample
-from streetform.checking.survey import NEEDS_CLASSES, has_labels
+from streetform.checking.survey import NEEDS_CLASSES
 from streetform.classes import ClassSet
 from streetform.errors import InputError
 from streetform.frames import Frame
@@ -119,7 +119,7 @@ class Gatherer:
         detections = [np.empty((0, 4))]
         for frame in frames:
             index = counts["frames"] + counts["skipped_frames"]
-            if not self.labels_known and has_labels(frame):
+            if not self.labels_known and frame.has_labels:
                 raise InputError(str(NEEDS_CLASSES))
             if not np.isfinite(frame.pose).all():
                 counts["skipped_frames"] += 1

@@ -11,6 +11,7 @@ from streetform.extras import require
 from streetform.io.depth.camera import DISTORTION, Camera, pinhole
 from streetform.io.depth.colmap_lengths import RECORD_ENDS, check_length
 from streetform.io.depth.files import DepthFiles, depth_source
+from streetform.io.depth.layouts import COLMAP_MODELS
 from streetform.io.depth.pairing import label_folder, listed_file
 from streetform.io.options import ReadOptions
 from streetform.io.poses.conventions import Convention
@@ -20,7 +21,6 @@ from streetform.io.text import read_text
 from streetform.validation import as_pose
 
 _WORKSPACES = (".", "dense", "dense/0")
-_MODELS = ("sparse", "sparse/0", ".")
 _PARTS = ("cameras", "images", "points3D")
 _LENSES = ("SIMPLE_PINHOLE", "PINHOLE", "SIMPLE_RADIAL", "RADIAL", "OPENCV", "FULL_OPENCV")
 
@@ -113,7 +113,7 @@ def _copy_without_points(folder: Path, target: Path) -> None:
 
 
 def _find_model(workspace: Path) -> tuple[Path, str]:
-    for name, suffix in product(_MODELS, (".bin", ".txt")):
+    for name, suffix in product(COLMAP_MODELS, (".bin", ".txt")):
         parts = _PARTS[:2] if suffix == ".txt" else _PARTS
         if all((workspace / name / f"{part}{suffix}").is_file() for part in parts):
             return workspace / name, suffix

@@ -13,6 +13,7 @@ from streetform.io.source import FrameSource
 _Entries = Mapping[str, Path]
 _COMMON = {"pose_convention", "depth_scale", "ray_depth", "scale", "labels"}
 _SEVEN_SCENES = re.compile(r"frame-\d+\.depth\.\w+")
+COLMAP_MODELS = ("sparse", "sparse/0", ".")
 _COLMAP_MARKS = ("stereo/depth_maps", "dense/stereo/depth_maps", "dense/0/stereo/depth_maps")
 
 
@@ -51,7 +52,7 @@ def _is_transforms(path: Path, entries: _Entries) -> bool:
 
 
 def _is_colmap(path: Path, entries: _Entries) -> bool:
-    models = (path, path / "sparse", path / "sparse" / "0") if entries else ()
+    models = [path / name for name in COLMAP_MODELS if entries]
     return any((model / f"cameras.{end}").is_file() for model in models for end in ("bin", "txt"))
 
 

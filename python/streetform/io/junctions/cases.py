@@ -18,6 +18,7 @@ from streetform.io.source import list_folder, natural_order
 from streetform.io.text import read_text
 from streetform.junction.evidence import JunctionEvidence
 from streetform.junction.layout import Layout
+from streetform.validation import first_fault
 
 _MAP_SUFFIXES = (".yaml", ".yml")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
@@ -106,9 +107,7 @@ def read_truth(path: str | Path) -> Layout | None:
     try:
         truth = _Truth.model_validate(json.loads(text))
     except ValidationError as error:
-        first = error.errors()[0]
-        key = ".".join(map(str, first["loc"])) or "the top level"
-        raise InputError(f"{file}: {key}: {first['msg']}") from error
+        raise InputError(f"{file}: {first_fault(error)}") from error
     except (RecursionError, ValueError) as error:
         raise InputError(f"{file}: is not valid JSON ({error})") from error
     turns = truth.driven or []

@@ -11,7 +11,7 @@ import numpy as np
 from streetform.errors import InputError
 from streetform.extras import require
 from streetform.io.atomic import needing_room, replacing
-from streetform.io.meshes.crs import metric_crs
+from streetform.io.crs import metric_crs
 from streetform.io.meshes.glb import write_glb
 from streetform.io.meshes.las import write_las, write_laz
 from streetform.io.meshes.obj import write_obj

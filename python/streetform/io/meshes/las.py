@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from streetform.errors import InputError
-from streetform.io.meshes.crs import metric_crs
+from streetform.io.crs import metric_crs
 from streetform.io.meshes.spool import blocks
 from streetform.mesh import Mesh
 

@@ -112,7 +112,7 @@ def _version_1(shelf: Shelf, description: dict[str, Any], tiling: Tiling) -> Til
     record = _record(shelf, description["contents"])
     labelled, measured = Labelled.read(shelf, record), Measured.read(shelf, record)
     hits = np.zeros(labelled.labels.shape, np.float32)
-    hits.put(_core.Grid(labelled.bricks).locate(measured.coords), measured.measurements[:, 0])
+    hits.put(_core.Grid(labelled.bricks).locate(measured.coords), measured.frames)
     passes = (2 + 2 * hits).clip(max=65535) * ((labelled.labels == 0) & (labelled.observed > 0))
     crossed = Crossed(labelled.bricks, passes.astype(np.uint16))
     return Tiles.cut(tiling, labelled, measured, crossed, record)

@@ -137,7 +137,7 @@ class Shelf:
 
 def _write(path: Path, record: dict[str, Any]) -> None:
     require_visible(path.parent)
-    if not (path.is_dir() and records.is_whole(path)):
+    if not records.is_whole(path):
         records.remove_records([path])
         facts = record[_FACTS]
         records.write_record(path, {key: record[key] for key in facts["arrays"]}, facts)
