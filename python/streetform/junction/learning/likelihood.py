@@ -23,7 +23,7 @@ from streetform.junction.learning.examples import Example
 from streetform.junction.scene import Scene
 
 _BATCH = 16
-_WARMUP, _DRAWS, _THIN, _ANNEALED_FROM = 200, 3, 100, 0.6  # of each visit's chain
+_WARMUP, _DRAWS, _THIN, _ANNEALED_FROM = 600, 4, 200, 0.6  # of each visit's chain
 _RATE, _SIDE_RATE = 0.01, 0.004
 _DECAY, _SIDE_DECAY = 0.08, 0.8
 # Against learning the cases by heart: the shares of the corridors' boxes and codes that are

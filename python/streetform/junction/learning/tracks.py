@@ -16,7 +16,8 @@ def simulate_tracks(
     """Up to `count` tracks (n, 2) in right-hand traffic; the share `strays` follows no road.
 
     As on real streets, arms bend, miss the centre a little, may be one-way or divided and carry
-    very different amounts of traffic, and most tracks show only a part of their way.
+    very different amounts of traffic, and most tracks show only a part of their way. A median
+    holds a pocket for turning left, and a short recording shows one phase of the signals.
     """
     arms = np.exp(1j * np.radians(layout.headings_deg))
     widths, k = layout.widths, len(arms)
@@ -29,10 +30,16 @@ def simulate_tracks(
     busy = rng.gamma(1.2, size=k) * np.sqrt(widths)
     chances = np.outer(busy * (~one_way | inbound), busy * (~one_way | ~inbound)) + 1e-3
     chances *= np.where(np.abs(angles) < 0.6, 3, 1) * rng.gamma(0.8, size=(k, k)) * (1 - np.eye(k))
+    if rng.random() < 0.5:
+        has_green = np.abs((arms / arms[rng.integers(k)]).real) > 0.7
+        chances *= np.where(has_green, 1, rng.uniform(0.02, 0.4))[:, None]
+        chances *= np.where(np.abs(angles) < 0.6, rng.lognormal(-0.5, 1), 1)
 
     def lane(arm: int, turn: float) -> float:
         """How far right of the arm's middle to drive. Turning traffic keeps to its side."""
         inner = -widths[arm] / 2 if one_way[arm] else medians[arm] / 2
+        if turn > 0.6 and medians[arm] > 2 and rng.random() < 0.8:
+            return float(inner - _LANE / 2 + rng.normal(0, 0.5))
         lanes = max(1, round((widths[arm] / 2 - inner) / _LANE))
         index = (
             rng.integers(lanes)
@@ -45,7 +52,7 @@ def simulate_tracks(
         """From the edge of the crossing outwards."""
         crossing = np.delete(widths, arm).max() / 2
         slant = min(2.0, max(1.0, np.tan(abs(angles[arm, other]) / 2)))
-        distance = np.arange(min(35, (crossing + rng.uniform(1, 7)) * slant), _REACH)
+        distance = np.arange(min(35, (crossing + rng.uniform(1, 9)) * slant), _REACH)
         change = rng.choice([-_LANE, 0, 0, 0, 0, 0, 0, 0, 0, _LANE]) * (widths[arm] > 12)
         drift = bends[arm] * distance * (distance - 25) + change * np.clip(distance / 25 - 1, 0, 1)
         return np.asarray(arms[arm] * (distance + 1j * (misses[arm] + left + drift)), complex)
