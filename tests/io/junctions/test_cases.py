@@ -76,7 +76,7 @@ def test_truth_leaves_out_unobserved_arms(tmp_path):
     ("text", "message"),
     [
         ("{", "not valid JSON"),
-        ('{"center": [0, 0], "arms": [{}]}', "arms.0.heading_deg"),
+        ('{"center": [0, 0], "arms": [{}]}', r"arms\[0\]\.heading_deg"),
         ('{"center": [0, 0], "arms": [{"heading_deg": 0}], "driven": [[0, 1]]}', "arm indices"),
     ],
 )
