@@ -14,10 +14,10 @@ from streetform.errors import InputError
 _RIGID_TOLERANCE = 5e-3
 
 
-Model = TypeVar("Model", bound=BaseModel)
+Schema = TypeVar("Schema", bound=BaseModel)
 
 
-def validated(model: type[Model], **values: object) -> Model:
+def validated(model: type[Schema], **values: object) -> Schema:
     try:
         return model.model_validate(values)
     except ValidationError as error:

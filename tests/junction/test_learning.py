@@ -79,6 +79,11 @@ def test_other_files_are_refused(tmp_path, change, message):
         sf.JunctionPrior.load(path)
 
 
+def test_saving_needs_a_path():
+    with pytest.raises(sf.InputError, match="must be a str or a Path"):
+        sf.JunctionPrior.built_in().save(None)
+
+
 def test_nothing_to_learn_from_is_refused():
     with pytest.raises(sf.InputError, match="no junctions"):
         sf.learn_junction_prior()

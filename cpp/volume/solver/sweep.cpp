@@ -62,7 +62,7 @@ class Strips {
 
   // Calls advance(strip, the fronts that it has done) until there is nothing left for this thread.
   template <class Advance>
-  void work(Advance advance) {
+  void work(Advance advance) try {
     for (int first = 0, lead = kLead; !stopped_.test();) {
       while (first < std::ssize(strips_) && strips_[first].done == fronts_) ++first;
       if (first == std::ssize(strips_)) return;
@@ -76,9 +76,10 @@ class Strips {
       }
       strips_[strip].taken.clear();
     }
+  } catch (...) {
+    stopped_.test_and_set();  // No thread may be left waiting.
+    throw;
   }
-
-  void stop() { stopped_.test_and_set(); }
 
  private:
   static constexpr int kLead = 2 * kDepth;  // fronts that make it worth loading a strip's bricks
@@ -133,30 +134,24 @@ std::vector<float> sweep(const Grid& grid, const std::vector<Awake>& bricks, con
   const Slabs slabs(grid, bricks);
   const auto [low, high] = slabs.y_range();
   const int fitting = int(kFront / kDepth / slabs.column_rows());
-  const int width =
-      std::max(kLeastWidth, std::min(fitting, (high - low) / omp_get_max_threads() / 2));
+  const int threads = slabs.rows() < kLeastToShare ? 1 : omp_get_max_threads();
+  const int width = std::max(kLeastWidth, std::min(fitting, (high - low) / threads / 2));
   for (int left = steps, depth; left > 0; left -= depth) {
     depth = std::min(left, kDepth);
     const int count = (high - low + depth + width - 1) / width;
     Strips strips(count, slabs.size() + depth - 1);
-    parallel_for(slabs.rows() < kLeastToShare ? 1 : std::min(count, omp_get_max_threads()), 1,
-                 [&](int) {
-                   std::vector<int> order;
-                   try {
-                     strips.work([&](int strip, int done) {
-                       const int top = high + 1 - strip * width, front = slabs.size() - 1 - done;
-                       order.clear();
-                       for (int step = std::max(-front, 0);
-                            step < std::min(depth, slabs.size() - front); ++step)
-                         slabs.list(front + step, top + step - width, top + step, order);
-                       step_each(order);
-                       if (!order.empty()) Monitor::poll();
-                     });
-                   } catch (...) {
-                     strips.stop();  // No thread may be left waiting.
-                     throw;
-                   }
-                 });
+    const auto work = [&](int) {
+      std::vector<int> order;
+      strips.work([&](int strip, int done) {
+        const int top = high + 1 - strip * width, front = slabs.size() - 1 - done;
+        order.clear();
+        for (int step = std::max(-front, 0); step < std::min(depth, slabs.size() - front); ++step)
+          slabs.list(front + step, top + step - width, top + step, order);
+        step_each(order);
+        if (!order.empty()) Monitor::poll();
+      });
+    };
+    parallel_for(std::min(count, threads), 1, work);
   }
   return motion;
 }
