@@ -3,10 +3,10 @@
 // can follow one brick behind in x and in y, while those bricks are still in the cache.
 //
 // So a front, with a few columns for each step, moves down x along a strip of y. The next strip can
-// follow on another thread as soon as that front has passed, and a thread that catches up with the
-// strip before turns to a later one.
+// follow on another thread as soon as that front has passed.
 #include "volume/solver/sweep.h"
 
+#include <climits>
 #include <span>
 #include <thread>
 
@@ -55,56 +55,16 @@ class Slabs {
   int64_t rows_ = 0, squares_ = 0;
 };
 
-// Deals out the strips of one pass. Each has so many fronts, and stays behind the one before.
-class Strips {
+// The lowest front that a strip has done.
+class alignas(64) Progress {
  public:
-  Strips(int count, int fronts) : strips_(count), fronts_(fronts) {}
-
-  // Calls advance(strip, the fronts that it has done) until there is nothing left for this thread.
-  template <class Advance>
-  void work(Advance advance) try {
-    for (int first = 0, lead = kLead; !stopped_.test();) {
-      while (first < std::ssize(strips_) && strips_[first].done == fronts_) ++first;
-      if (first == std::ssize(strips_)) return;
-      const int strip = claim(first, lead);
-      if (strip < 0 && lead == 1) std::this_thread::yield();
-      lead = strip < 0 ? 1 : kLead;
-      if (strip < 0) continue;
-      for (std::atomic<int>& done = strips_[strip].done; done < limit(strip) && !stopped_.test();) {
-        advance(strip, done.load());
-        done.store(done + 1, std::memory_order_release);
-      }
-      strips_[strip].taken.clear();
-    }
-  } catch (...) {
-    stopped_.test_and_set();  // No thread may be left waiting.
-    throw;
+  void reach(int front) { front_.store(front, std::memory_order_release); }
+  void await(int front) const {
+    while (front_.load(std::memory_order_acquire) > front) std::this_thread::yield();
   }
 
  private:
-  static constexpr int kLead = 2 * kDepth;  // fronts that make it worth loading a strip's bricks
-
-  struct alignas(64) Strip {
-    std::atomic<int> done = 0;
-    std::atomic_flag taken;
-  };
-
-  int limit(int strip) const { return strip > 0 ? strips_[strip - 1].done.load() : fronts_; }
-
-  // The first strip that nobody has and that can go on for `lead` fronts or to its end; or -1.
-  int claim(int first, int lead) {
-    for (int strip = first; strip < std::ssize(strips_) && limit(strip) > 0; ++strip) {
-      Strip& own = strips_[strip];
-      if (own.done < fronts_ && limit(strip) >= std::min(own.done + lead, fronts_) &&
-          !own.taken.test() && !own.taken.test_and_set())
-        return strip;
-    }
-    return -1;
-  }
-
-  std::vector<Strip> strips_;
-  const int fronts_;
-  std::atomic_flag stopped_;
+  std::atomic<int> front_ = INT_MAX;
 };
 
 void prefetch(const BrickView& view) {
@@ -134,24 +94,29 @@ std::vector<float> sweep(const Grid& grid, const std::vector<Awake>& bricks, con
   const Slabs slabs(grid, bricks);
   const auto [low, high] = slabs.y_range();
   const int fitting = int(kFront / kDepth / slabs.column_rows());
-  const int threads = slabs.rows() < kLeastToShare ? 1 : omp_get_max_threads();
-  const int width = std::max(kLeastWidth, std::min(fitting, (high - low) / threads / 2));
+  const int width =
+      std::max(kLeastWidth, std::min(fitting, (high - low) / omp_get_max_threads() / 2));
   for (int left = steps, depth; left > 0; left -= depth) {
     depth = std::min(left, kDepth);
-    const int count = (high - low + depth + width - 1) / width;
-    Strips strips(count, slabs.size() + depth - 1);
-    const auto work = [&](int) {
-      std::vector<int> order;
-      strips.work([&](int strip, int done) {
-        const int top = high + 1 - strip * width, front = slabs.size() - 1 - done;
-        order.clear();
-        for (int step = std::max(-front, 0); step < std::min(depth, slabs.size() - front); ++step)
-          slabs.list(front + step, top + step - width, top + step, order);
-        step_each(order);
-        if (!order.empty()) Monitor::poll();
-      });
-    };
-    parallel_for(std::min(count, threads), 1, work);
+    const int strips = (high - low + depth + width - 1) / width;
+    std::vector<Progress> progress(strips);
+    parallel_for(strips, slabs.rows() < kLeastToShare ? strips : 1, [&](int strip) {
+      const int top = high + 1 - strip * width;
+      try {
+        std::vector<int> order;
+        for (int front = slabs.size() - 1; front > -depth; --front, order.clear()) {
+          for (int step = std::max(-front, 0); step < std::min(depth, slabs.size() - front); ++step)
+            slabs.list(front + step, top + step - width, top + step, order);
+          if (strip > 0) progress[strip - 1].await(front);
+          step_each(order);
+          progress[strip].reach(front);
+          if (!order.empty()) Monitor::poll();
+        }
+      } catch (...) {
+        progress[strip].reach(INT_MIN);  // No thread may be left waiting.
+        throw;
+      }
+    });
   }
   return motion;
 }
