@@ -11,6 +11,7 @@ from streetform.classes import ClassSet
 from streetform.errors import InputError
 from streetform.frames import Frame
 from streetform.io.options import ReadOptions
+from streetform.io.poses.conventions import split_names
 from streetform.io.poses.files import find_pose_file, read_extrinsics, read_poses
 from streetform.io.poses.pairing import pair
 from streetform.io.poses.trajectory import as_seconds
@@ -38,8 +39,9 @@ class KittiSequence:
         self._own_world = bool(self._convention.lidar_frame or options.extrinsics)
         self._has_tr = "calib.txt" in self.entries and has_entry(self._calibration, "Tr")
         uncalibrated = "calib.txt" not in self.entries and "velodyne" in self.entries
-        named = (options.pose_convention or "").lower()
-        unstated = not self._own_world and "camera-frame" not in named
+        unstated = not self._own_world and "camera-frame" not in split_names(
+            options.pose_convention
+        )
         if uncalibrated and unstated and not _moves_as_a_camera(self._trajectory.poses):
             self._own_world, self._convention = True, replace(self._convention, lidar_frame=True)
             self._notes = ("there is no calib.txt, so the poses are taken to be the LiDAR's own",)

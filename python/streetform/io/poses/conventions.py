@@ -19,6 +19,11 @@ NAMES = {
 }
 
 
+def split_names(names: str | None) -> list[str]:
+    """What --pose-convention lists, spelt as in `NAMES`."""
+    return list(filter(None, (names or "").lower().replace(" ", "").split(",")))
+
+
 @dataclass(frozen=True)
 class Convention:
     """A field that is None does not apply to the layout."""
@@ -34,7 +39,7 @@ class Convention:
     def named(self, names: str | None) -> "Convention":
         """This one, changed by names that are separated by commas."""
         changes: dict[str, bool] = {}
-        for name in filter(None, (names or "").lower().replace(" ", "").split(",")):
+        for name in split_names(names):
             field, value = NAMES.get(name, ("", False))
             if getattr(self, field, None) is None:
                 fitting = [key for key, (own, _) in NAMES.items() if vars(self)[own] is not None]
